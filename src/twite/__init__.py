@@ -1,0 +1,22 @@
+"""Twite links the names in tweets and other short posts to Wikipedia and Wikidata."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from twite.errors import TwiteError
+    from twite.formats.posts import read_posts
+    from twite.linker import Linker
+    from twite.records import LinkedPost, Mention, Post, Span
+
+__version__ = "0.1.0"
+__all__ = ["LinkedPost", "Linker", "Mention", "Post", "Span", "TwiteError", "read_posts"]
+
+_MODULES = {"TwiteError": "errors", "read_posts": "formats.posts", "Linker": "linker"}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `twite --help` and the package build load no model code.
+    if name not in __all__:
+        raise AttributeError(f"module 'twite' has no attribute {name!r}")
+    return getattr(import_module(f"twite.{_MODULES.get(name, 'records')}"), name)

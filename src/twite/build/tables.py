@@ -1,0 +1,138 @@
+"""The KB tables: checked, and opened as DuckDB views that have every optional column."""
+
+from pathlib import Path
+from typing import Annotated
+
+import duckdb
+import msgspec
+
+from twite.errors import TwiteError
+from twite.kb.kinds import TYPE_OF_KIND
+from twite.records import TYPES
+
+TABLES_VERSION = 1
+COLUMNS = {
+    "entities": {
+        "id": "bigint",
+        "title": "varchar",
+        "qid": "varchar",
+        "description": "varchar",
+        "abstract": "varchar",
+        "instance_of": "varchar[]",
+        "lat": "double",
+        "lon": "double",
+        "handles": "varchar[]",
+        "popularity": "double",
+        "page_id": "uinteger",
+        "words": "varchar[]",
+        "infobox": "varchar",
+        "type": "varchar",
+        "kind": "varchar",
+        "tickers": "varchar[]",
+    },
+    "aliases": {"entity": "bigint", "alias": "varchar", "source": "varchar", "count": "bigint"},
+    "links": {"source": "bigint", "target": "bigint"},
+    "classes": {"qid": "varchar", "label": "varchar", "subclass_of": "varchar[]"},
+}
+_REQUIRED = {
+    "entities": ["id"],
+    "aliases": ["entity", "alias"],
+    "links": ["source", "target"],
+    "classes": ["qid"],
+}
+_KNOWN_ID = "in (select id from given_entities)"
+# By table: the rows that are wrong, the value to show, and what is wrong with them.
+_FAULTS = [
+    ("entities", "id is null", "title", "an entity has no id"),
+    ("entities", "true qualify count(*) over (partition by id) > 1", "id", "an id is used twice"),
+    ("entities", "title is null and qid is null", "id", "an entity has neither a title nor a qid"),
+    ("entities", "not regexp_full_match(qid, 'Q[1-9][0-9]{0,8}')", "qid", "a qid is not like Q42"),
+    ("entities", "abs(lat) > 90 or abs(lon) > 180", "id", "an entity's lat or lon is out of range"),
+    ("entities", f"type not in {TYPES}", "type", f"a type is not one of {', '.join(TYPES)}"),
+    (
+        "entities",
+        f"kind not in {tuple(TYPE_OF_KIND)}",
+        "kind",
+        f"a kind is not one of {', '.join(TYPE_OF_KIND)}",
+    ),
+    ("aliases", f"entity is null or entity not {_KNOWN_ID}", "alias", "an alias names no known entity"),
+    (
+        "aliases",
+        "source not in ('anchor', 'redirect', 'wikidata')",
+        "source",
+        "a source is not anchor, redirect or wikidata",
+    ),
+    ("aliases", "count < 0", "alias", "an alias has a negative count"),
+]
+
+
+class TablesInfo(msgspec.Struct):
+    """The optional `tables.json`."""
+
+    version: int = TABLES_VERSION
+    wiki: Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z-]*\Z")] = "en"
+
+    @property
+    def language(self) -> str:
+        return "en" if self.wiki == "simple" else self.wiki
+
+
+def open_tables(database: duckdb.DuckDBPyConnection, folder: Path) -> TablesInfo:
+    """Define `given_entities`, `given_aliases`, `given_links` and `given_classes`."""
+    if not (folder / "entities.parquet").is_file():
+        raise TwiteError(f"{folder} holds no KB tables: entities.parquet is missing")
+    info = _read_info(folder / "tables.json")
+    for table in COLUMNS:
+        try:
+            _open_table(database, folder / f"{table}.parquet")
+            _check_rows(database, folder / f"{table}.parquet")
+        except duckdb.Error as error:
+            raise TwiteError(f"cannot read {folder / table}.parquet: {str(error).splitlines()[0]}") from error
+    if not database.sql("from given_entities limit 1").fetchall():
+        raise TwiteError(f"{folder / 'entities.parquet'} has no rows")
+    return info
+
+
+def _read_info(path: Path) -> TablesInfo:
+    try:
+        info = (
+            msgspec.json.decode(path.read_text("utf-8-sig"), type=TablesInfo)
+            if path.exists()
+            else TablesInfo()
+        )
+    except (msgspec.MsgspecError, UnicodeError) as error:
+        raise TwiteError(f"{path}: {error}") from error
+    if info.version > TABLES_VERSION:
+        raise TwiteError(f"{path}: these tables have a newer format ({info.version}); upgrade Twite")
+    return info
+
+
+def _open_table(database: duckdb.DuckDBPyConnection, path: Path) -> None:
+    table = path.stem
+    rows = database.read_parquet(str(path)) if path.exists() else database.sql("select 1 where false")
+    present = {name.lower() for name in rows.columns}
+    if path.exists() and (missing := [name for name in _REQUIRED[table] if name not in present]):
+        raise TwiteError(f"{path} lacks the column {missing[0]}; it has {', '.join(rows.columns)}")
+    columns = [
+        f'{_cleaned(name, type_) if name in present else f"null::{type_}"} as "{name}"'
+        for name, type_ in COLUMNS[table].items()
+    ]
+    rows.select(", ".join(columns)).create_view(f"given_{table}")
+
+
+def _cleaned(name: str, type_: str) -> str:
+    """Data frames write missing values as empty strings and NaN."""
+    value = f'"{name}"::{type_}'
+    return {"varchar": f"nullif(trim({value}), '')", "double": f"nullif({value}, 'nan'::double)"}.get(
+        type_, value
+    )
+
+
+def _check_rows(database: duckdb.DuckDBPyConnection, path: Path) -> None:
+    # Reading every column here makes a bad value fail with its table's name.
+    database.sql(f"select count(columns(*)) from given_{path.stem}").fetchall()
+    for table, condition, shown, fault in _FAULTS:
+        if table == path.stem:
+            found = database.sql(f"select {shown} from given_{table} where {condition} limit 1").fetchall()
+            if found:
+                raise TwiteError(f"{path}: {fault} (see {shown} {found[0][0]!r})")

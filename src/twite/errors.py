@@ -1,0 +1,9 @@
+"""The errors that Twite raises on purpose."""
+
+
+class TwiteError(Exception):
+    """A problem with input, a KB or a model. The message says what to do about it."""
+
+
+class UsageError(TwiteError, ValueError):
+    """An option or argument that Twite cannot accept."""

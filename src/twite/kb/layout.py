@@ -1,0 +1,150 @@
+"""The stored form of a KB: its record types, its manifest, and the checks on opening it."""
+
+import zlib
+from enum import IntFlag
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from twite.errors import TwiteError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+NO_ENTITY = -1
+TEXT_COLUMNS = ("title", "description", "words", "handles")
+
+# Entities are numbered by popularity, so an entity's number is also its rank.
+ENTITY = np.dtype(
+    [
+        ("qid", "<u4"),
+        ("page_id", "<u4"),
+        ("anchors", "<u4"),
+        ("parent", "<i4"),  # the entity that qualifies the title: Texas, for "Paris, Texas"
+        ("lat", "<f4"),
+        ("lon", "<f4"),
+        ("type", "u1"),
+        ("kind", "u1"),
+        ("fame", "u1"),  # from the core list, or 0
+        ("title_words", "u1"),
+    ]
+)
+# One meaning of an alias. An alias's senses are consecutive, the likeliest first.
+SENSE = np.dtype(
+    [
+        ("entity", "<i4"),
+        ("anchors", "<u4"),
+        ("prior", "<f4"),
+        ("flags", "<u2"),
+        ("word_counts", "u1"),  # bit n - 1 is set if the alias is written as n words
+        ("lower_case", "u1"),  # the percentage of its anchors that are in lower case
+    ]
+)
+ALIAS = np.dtype([("first", "<u4"), ("senses", "<u4"), ("anchors", "<u4")])
+
+
+class Flag(IntFlag):
+    """Where a sense comes from, and how it has been written."""
+
+    ANCHOR = 1
+    REDIRECT = 2
+    WIKIDATA = 4
+    TITLE = 8
+    SHORT_TITLE = 16
+    CORE_MAIN = 32
+    CORE_OTHER = 64
+    HANDLE = 128
+    TICKER = 256
+    SURNAME = 512
+    INITIALS = 1024
+    PART = 2048
+    SEEN_LOWER = 4096
+    SEEN_UPPER = 8192
+    SEEN_CAPITALISED = 16384
+
+
+GUESSED = Flag.SURNAME | Flag.INITIALS | Flag.PART
+SOURCES = Flag(Flag.SEEN_LOWER - 1)
+ATTESTED = SOURCES & ~GUESSED
+
+
+class FileCheck(msgspec.Struct):
+    size: int
+    spot_checksum: int
+    checksum: int
+
+
+class ClassCount(msgspec.Struct):
+    qid: str
+    label: str | None
+    type: str | None
+    entities: int
+
+
+class Manifest(msgspec.Struct):
+    version: int
+    build_id: str
+    built_at: str
+    wiki: str
+    has_core_list: bool
+    anchors: int
+    commonest_classes: list[ClassCount]
+    files: dict[str, FileCheck]
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+def read_manifest(folder: Path, *, check_every_byte: bool = False) -> Manifest:
+    """The manifest of a KB whose files are what it says they are."""
+    if not folder.is_dir():
+        raise TwiteError(f"there is no KB folder at {folder}; `twite kb build` makes one")
+    if not (folder / MANIFEST).exists():
+        hint = f"compile these tables with `twite kb build --tables {folder} --out DIR`"
+        advice = hint if (folder / "entities.parquet").exists() else "build it with `twite kb build`"
+        raise TwiteError(f"{folder} is not a finished KB, as it has no {MANIFEST}; {advice}")
+    try:
+        stored = (folder / MANIFEST).read_bytes()
+        version = msgspec.json.decode(stored, type=_Versioned).version
+        if version > FORMAT_VERSION:
+            raise TwiteError(
+                f"the KB at {folder} has a newer format ({version}) than this Twite reads "
+                f"({FORMAT_VERSION}); upgrade Twite"
+            )
+        manifest = msgspec.json.decode(stored, type=Manifest)
+        for name, check in manifest.files.items():
+            path = folder / name
+            intact = path.stat().st_size == check.size and _spot_checksum(path) == check.spot_checksum
+            if not intact or (check_every_byte and _checksum(path) != check.checksum):
+                raise damaged(folder, f"{name} has changed since the build")
+    except (OSError, msgspec.MsgspecError) as error:
+        raise damaged(folder, str(error)) from error
+    return manifest
+
+
+def damaged(folder: Path, reason: str) -> TwiteError:
+    return TwiteError(f"the KB at {folder} is damaged ({reason}); build it again with `twite kb build`")
+
+
+def check_of(path: Path) -> FileCheck:
+    return FileCheck(path.stat().st_size, _spot_checksum(path), _checksum(path))
+
+
+def _spot_checksum(path: Path) -> int:
+    """Of 32 blocks spread from end to end, so that opening takes the same time at any size."""
+    block, checksum = 4096, 0
+    last = max(path.stat().st_size - block, 0)
+    with path.open("rb", buffering=0) as file:
+        for offset in sorted({last * step // 31 for step in range(32)}):
+            file.seek(offset)
+            checksum = zlib.crc32(file.read(block), checksum)
+    return checksum
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

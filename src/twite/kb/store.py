@@ -1,0 +1,145 @@
+"""A compiled KB, opened by memory map."""
+
+import bisect
+import math
+import os
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+import marisa_trie
+import numpy as np
+import platformdirs
+
+from twite import packaged
+from twite.arrays import Bools, Ints, Table, expand
+from twite.kb.kinds import KIND_NAMES, TYPE_NAMES
+from twite.kb.layout import TEXT_COLUMNS, Flag, damaged, read_manifest
+from twite.records import EntityType
+from twite.text.folding import fold, handle_key, ticker_key
+from twite.text.frequencies import WordFrequencies
+
+NO_ALIAS = -1
+
+
+class Entity(NamedTuple):
+    title: str | None
+    qid: str | None
+    url: str
+    type: EntityType | None
+    kind: str | None
+    lat: float | None
+    lon: float | None
+
+
+def user_kb_folder() -> Path:
+    return platformdirs.user_data_path("twite", appauthor=False) / "kb"
+
+
+def find_kb(folder: str | os.PathLike[str] | None = None) -> Path:
+    """The given folder, else `TWITE_KB`, else the user's own build, else the built-in KB."""
+    if chosen := folder or os.environ.get("TWITE_KB"):
+        return Path(chosen).expanduser()
+    return user_kb_folder() if user_kb_folder().exists() else packaged.BUILTIN_KB
+
+
+class KnowledgeBase:
+    """Entities are numbered from 0, the most popular first. Aliases are numbered by their trie."""
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self.folder = find_kb(folder).absolute()
+        self.manifest = read_manifest(self.folder)
+        try:
+            self.alias_keys = marisa_trie.Trie().mmap(str(self.folder / "aliases.marisa"))
+            self.frequencies = WordFrequencies.open(self.folder)
+            self.entities = self._map("entities")
+            self.aliases = self._map("aliases")
+            self.senses = self._map("senses")
+            self.topics = self._map("topics")
+            self._by_qid = self._map("by_qid")
+            self._in_links = self._map("in_links")
+            self._in_link_bounds = self._map("in_link_bounds")
+            self._texts = {name: (self._map(name).data, self._map(f"{name}_bounds")) for name in TEXT_COLUMNS}
+        except (OSError, ValueError, RuntimeError) as error:
+            raise damaged(self.folder, str(error)) from error
+
+    @property
+    def is_builtin(self) -> bool:
+        return self.folder == packaged.BUILTIN_KB.absolute()
+
+    @property
+    def link_count(self) -> int:
+        return len(self._in_links)
+
+    def entity(self, number: int) -> Entity:
+        qid_number, _, _, _, lat, lon, type_, kind, *_ = self.entities.item(number)
+        title = self.text("title", number) or None
+        qid = f"Q{qid_number}" if qid_number else None
+        url = f"https://www.wikidata.org/wiki/{qid}"
+        if title:
+            page = quote(title.replace(" ", "_"), safe=";@$!*(),/~:")
+            url = f"https://{self.manifest.wiki}.wikipedia.org/wiki/{page}"
+        place = (None, None) if math.isnan(lat) else (round(lat, 4), round(lon, 4))
+        return Entity(title, qid, url, TYPE_NAMES[type_], KIND_NAMES[kind], *place)
+
+    def text(self, column: str, number: int) -> str:
+        """An entity's title, description, page words or handles; the last two split at spaces."""
+        characters, bounds = self._texts[column]
+        return str(characters[bounds.item(number) : bounds.item(number + 1)], "utf-8", "replace")
+
+    def alias_number(self, key: str) -> int:
+        number: int = self.alias_keys.get(key, NO_ALIAS)
+        return number
+
+    def alias_of(self, name: str) -> int:
+        """The alias of a name, @handle or $ticker."""
+        if name.startswith(("@", "＠")):
+            return self.alias_number(handle_key(name).encode(errors="replace").decode())
+        ticker = self.alias_number(ticker_key(name)) if name.startswith("$") else NO_ALIAS
+        return self.alias_number(fold(name)) if ticker == NO_ALIAS else ticker
+
+    def senses_of(self, aliases: Ints, most: int | Ints = 1 << 31) -> tuple[Table, Ints]:
+        """The likeliest senses of each alias, end to end, and the index of each one's alias."""
+        records = self.aliases.take(aliases)
+        sizes = np.minimum(records["senses"].astype(np.int64), most) * (aliases != NO_ALIAS)
+        rows, owner = expand(records["first"].astype(np.int64), sizes)
+        return self.senses.take(rows), owner
+
+    def lookup(self, name: str) -> Table:
+        """All senses of a name, @handle or $ticker."""
+        return self.senses_of(np.array([self.alias_of(name)]))[0]
+
+    def by_title(self, title: str) -> int | None:
+        """The entity that has this title, else the one that it redirects to."""
+        senses = self.senses_of(np.array([self.alias_number(fold(title))]))[0]
+        for number in senses["entity"][senses["flags"] & Flag.TITLE > 0].tolist():
+            if self.text("title", number) == title:
+                return int(number)
+        redirected = senses["entity"][senses["flags"] & Flag.REDIRECT > 0]
+        return int(redirected[0]) if len(redirected) else None
+
+    def by_qid(self, qid: str) -> int | None:
+        qids, wanted = self.entities["qid"], int(qid[1:]) if qid[1:].isdecimal() else -1
+        at = bisect.bisect_left(self._by_qid, wanted, key=qids.item)
+        found = at < len(self._by_qid) and qids[self._by_qid[at]] == wanted
+        return int(self._by_qid[at]) if found else None
+
+    def in_links(self, number: int) -> Ints:
+        """The entities whose pages link to this one, in ascending order."""
+        return self._in_links[self._in_link_bounds[number] : self._in_link_bounds[number + 1]]
+
+    def links_to(self, sources: Ints, targets: Ints) -> Bools:
+        """For each pair, whether the source's page links to the target: a binary search in step."""
+        low, end = self._in_link_bounds[targets], self._in_link_bounds[targets + 1]
+        if not (end > low).any():
+            return np.zeros(len(targets), bool)
+        size, filled = end - low, end > low
+        for _ in range(int(size.max() - 1).bit_length()):
+            half = size >> 1
+            low += half * (self._in_links.take(low + half, mode="clip") <= sources)
+            size -= half
+        found: Bools = filled & (self._in_links.take(low, mode="clip") == sources)
+        return found
+
+    def _map(self, name: str) -> Table:
+        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))

@@ -1,0 +1,12 @@
+"""The files that ship inside the package."""
+
+from pathlib import Path
+
+DATA = Path(__file__).parent / "data"
+CORE_LIST = DATA / "core.csv"
+BUILTIN_SOURCES = DATA / "builtin"
+BUILTIN_KB = DATA / "builtin-kb"
+WORD_PIECES = DATA / "word-pieces.txt"
+TOPIC_VECTORS = DATA / "topic-vectors.npy"
+TAGGER = DATA / "tagger.onnx"
+RANKER = DATA / "ranker.json"

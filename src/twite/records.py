@@ -1,0 +1,147 @@
+"""Posts and mentions: the one record format of input, output and gold."""
+
+from typing import Any, Literal, Protocol, get_args
+
+import msgspec
+
+from twite.errors import TwiteError
+
+EntityType = Literal["PER", "LOC", "ORG", "MISC"]
+TYPES: tuple[EntityType, ...] = get_args(EntityType)
+Form = Literal["name", "hashtag", "cashtag", "handle", "reply"]
+
+LONGEST_POST = 200_000
+
+
+class Identified(Protocol):
+    @property
+    def qid(self) -> str | None: ...
+    @property
+    def title(self) -> str | None: ...
+
+
+class Span(msgspec.Struct, omit_defaults=True):
+    """A name that the input marks, in gold data or for the `given` tagger."""
+
+    start: int
+    end: int
+    type: str | None = None
+    qid: str | None = None
+    title: str | None = None
+
+    @property
+    def linked(self) -> bool:
+        return bool(self.qid or self.title)
+
+    def names_same_entity(self, other: Identified) -> bool:
+        """By QID or by title, since a KB or a gold set may know only one of them."""
+        return bool((self.qid and self.qid == other.qid) or (self.title and self.title == other.title))
+
+
+class Post(msgspec.Struct, omit_defaults=True):
+    """A post to link. One without an id gets its position in the input, counted from 1."""
+
+    text: str
+    id: str | None = None
+    author: str | None = None
+    created_at: str | None = None
+    lang: str | None = None
+    mentions: list[Span] = []
+
+    def __post_init__(self) -> None:
+        if len(self.text) > LONGEST_POST:
+            raise TwiteError(f"a post has {len(self.text):,} characters; the limit is {LONGEST_POST:,}")
+        for span in self.mentions:
+            if not 0 <= span.start < span.end <= len(self.text):
+                raise TwiteError(
+                    f"the span {span.start}-{span.end} is empty or outside its text, "
+                    f"which has {len(self.text)} characters"
+                )
+
+
+class Record(msgspec.Struct):
+    """A post as people write it in JSON, where ids may be numbers and anything may be null."""
+
+    text: str
+    id: str | int | None = None
+    author: str | int | None = None
+    created_at: str | int | float | None = None
+    lang: str | None = None
+    mentions: list[Span] | None = None
+
+    def as_post(self, number: int) -> Post:
+        author, time = (None if value is None else str(value) for value in (self.author, self.created_at))
+        return Post(
+            self.text,
+            str(number if self.id is None else self.id),
+            author,
+            time,
+            self.lang,
+            self.mentions or [],
+        )
+
+
+class Candidate(msgspec.Struct):
+    """An entity that a mention was not linked to."""
+
+    qid: str | None
+    title: str | None
+    url: str | None
+    confidence: float
+
+
+class Explanation(msgspec.Struct):
+    """Why a mention came out as it did: in words, and as the weight of each kind of evidence."""
+
+    summary: str
+    evidence: dict[str, float]
+
+
+class Mention(msgspec.Struct, omit_defaults=True):
+    """A name in a post. Offsets count code points, and `end` is exclusive."""
+
+    start: int
+    end: int
+    text: str
+    type: EntityType | None
+    qid: str | None
+    title: str | None
+    url: str | None
+    confidence: float
+    form: Form
+    kind: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+    candidates: list[Candidate] | None = None
+    explanation: Explanation | None = None
+
+    @property
+    def linked(self) -> bool:
+        return self.qid is not None or self.title is not None
+
+
+class LinkedPost(msgspec.Struct, omit_defaults=True):
+    id: str
+    text: str
+    mentions: list[Mention]
+    author: str | None = None
+    created_at: str | None = None
+    lang: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record, as `twite link` writes it."""
+        record: dict[str, Any] = msgspec.to_builtins(self)
+        return record
+
+
+def type_named(label: str | None) -> EntityType | None:
+    """One of the four types, from the label that a tagger or a gold set uses."""
+    return None if not label else _TYPE_BY_LABEL.get(label.upper(), "MISC")
+
+
+_LABELS_BY_TYPE: dict[EntityType, str] = {
+    "PER": "PER PERSON CHARACTER",
+    "LOC": "LOC LOCATION GPE FAC FACILITY",
+    "ORG": "ORG ORGANIZATION ORGANISATION CORPORATION GROUP",
+}
+_TYPE_BY_LABEL = {label: name for name, labels in _LABELS_BY_TYPE.items() for label in labels.split()}

@@ -1,0 +1,1 @@
+"""Tokens, alias keys and word statistics."""

@@ -1,0 +1,36 @@
+"""Word pieces, and the topic vectors that place a post or an entity by its pieces."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+
+import numpy as np
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+
+from twite import packaged
+from twite.arrays import Floats, Ints, bounds_of
+
+PADDING = 0
+PIECE_COUNT = 30_522
+TOPIC_WIDTH = 96
+
+
+@cache
+def piece_tokenizer() -> Tokenizer:
+    tokenizer = Tokenizer(models.WordPiece.from_file(str(packaged.WORD_PIECES), unk_token="[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer(lowercase=True)
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    return tokenizer
+
+
+def pieces_of_texts(texts: Sequence[str]) -> tuple[Ints, Ints]:
+    """The piece ids of all the texts end to end, and the bounds of each text."""
+    ids = [text.ids for text in piece_tokenizer().encode_batch_fast(texts, add_special_tokens=False)]
+    return np.fromiter(chain.from_iterable(ids), np.int64), bounds_of([len(text) for text in ids])
+
+
+@cache
+def topic_vectors() -> Floats:
+    """A vector for each piece. Telling pieces have long ones, and padding has zeros."""
+    vectors: Floats = np.load(packaged.TOPIC_VECTORS).astype(np.float32)
+    return vectors
