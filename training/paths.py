@@ -9,6 +9,8 @@ DATA = REPOSITORY / "src" / "twite" / "data"
 LABELS = REPOSITORY / "training" / "labels"
 WORK = REPOSITORY / "work"
 SAMPLE_KB = WORK / "sample-kb"
+# The shipped tagger before quantisation, to measure what that costs.
+FLOAT_TAGGER = WORK / "tagger-float.onnx"
 
 
 def fold_tagger(fold: int) -> Path:

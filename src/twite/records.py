@@ -90,11 +90,12 @@ class Candidate(msgspec.Struct):
     confidence: float
 
 
-class Explanation(msgspec.Struct):
-    """Why a mention came out as it did: in words, and as the weight of each kind of evidence."""
+class Explanation(msgspec.Struct, omit_defaults=True):
+    """Why a mention came out as it did: in words, in figures, and by the posts that swayed it."""
 
     summary: str
     evidence: dict[str, float]
+    posts: list[str] = []
 
 
 class Mention(msgspec.Struct, omit_defaults=True):
@@ -112,6 +113,7 @@ class Mention(msgspec.Struct, omit_defaults=True):
     kind: str | None = None
     lat: float | None = None
     lon: float | None = None
+    entity_id: str | None = None
     candidates: list[Candidate] | None = None
     explanation: Explanation | None = None
 

@@ -12,6 +12,8 @@ from twite.errors import TwiteError
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 NO_ENTITY = -1
+# Longer aliases are stored, but not sought in posts.
+LONGEST_KEY = 64
 TEXT_COLUMNS = ("title", "description", "words", "handles")
 
 # Entities are numbered by popularity, so an entity's number is also its rank.
@@ -48,7 +50,7 @@ class Flag(IntFlag):
 
     ANCHOR = 1
     REDIRECT = 2
-    WIKIDATA = 4
+    OTHER_NAME = 4  # from Wikidata, a lead's bold type or a disambiguation page
     TITLE = 8
     SHORT_TITLE = 16
     CORE_MAIN = 32

@@ -3,6 +3,7 @@
 import bisect
 import math
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -25,11 +26,12 @@ NO_ALIAS = -1
 class Entity(NamedTuple):
     title: str | None
     qid: str | None
-    url: str
+    url: str | None
     type: EntityType | None
     kind: str | None
     lat: float | None
     lon: float | None
+    id: str | None = None  # only a user's own entities have one
 
 
 def user_kb_folder() -> Path:
@@ -50,12 +52,12 @@ class KnowledgeBase:
         self.folder = find_kb(folder).absolute()
         self.manifest = read_manifest(self.folder)
         try:
-            self.alias_keys = marisa_trie.Trie().mmap(str(self.folder / "aliases.marisa"))
+            self._keys = marisa_trie.Trie().mmap(str(self.folder / "aliases.marisa"))
             self.frequencies = WordFrequencies.open(self.folder)
             self.entities = self._map("entities")
             self.aliases = self._map("aliases")
             self.senses = self._map("senses")
-            self.topics = self._map("topics")
+            self._topics = self._map("topics")
             self._by_qid = self._map("by_qid")
             self._in_links = self._map("in_links")
             self._in_link_bounds = self._map("in_link_bounds")
@@ -82,14 +84,36 @@ class KnowledgeBase:
         place = (None, None) if math.isnan(lat) else (round(lat, 4), round(lon, 4))
         return Entity(title, qid, url, TYPE_NAMES[type_], KIND_NAMES[kind], *place)
 
+    def records(self, numbers: Ints) -> Table:
+        return self.entities.take(numbers)
+
+    def ranks(self, numbers: Ints) -> Ints:
+        return numbers
+
+    def topics(self, numbers: Ints) -> Table:
+        return self._topics.take(numbers, axis=0)
+
     def text(self, column: str, number: int) -> str:
         """An entity's title, description, page words or handles; the last two split at spaces."""
         characters, bounds = self._texts[column]
         return str(characters[bounds.item(number) : bounds.item(number + 1)], "utf-8", "replace")
 
     def alias_number(self, key: str) -> int:
-        number: int = self.alias_keys.get(key, NO_ALIAS)
+        number: int = self._keys.get(key, NO_ALIAS)
         return number
+
+    def prefixes(self, letters: str) -> Iterable[tuple[str, int]]:
+        """The keys that `letters` starts with, and their aliases."""
+        found: Iterable[tuple[str, int]] = self._keys.iter_prefixes_with_ids(letters)
+        return found
+
+    def as_written(self, alias: int, text: str) -> int:
+        """The alias that holds for this spelling. A user's rules can depend on case, or forbid it."""
+        return alias
+
+    def anchors_of(self, aliases: Ints) -> Ints:
+        counts: Ints = self.aliases["anchors"][aliases] * (aliases != NO_ALIAS)
+        return counts
 
     def alias_of(self, name: str) -> int:
         """The alias of a name, @handle or $ticker."""
@@ -107,7 +131,7 @@ class KnowledgeBase:
 
     def lookup(self, name: str) -> Table:
         """All senses of a name, @handle or $ticker."""
-        return self.senses_of(np.array([self.alias_of(name)]))[0]
+        return self.senses_of(np.array([self.as_written(self.alias_of(name), name)]))[0]
 
     def by_title(self, title: str) -> int | None:
         """The entity that has this title, else the one that it redirects to."""

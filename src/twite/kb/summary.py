@@ -25,7 +25,7 @@ class Summary(msgspec.Struct):
 class Sense(msgspec.Struct):
     title: str | None
     qid: str | None
-    url: str
+    url: str | None
     type: str | None
     kind: str | None
     lat: float | None
@@ -66,7 +66,7 @@ def summarise(kb: KnowledgeBase) -> Summary:
 def describe_senses(kb: KnowledgeBase, senses: Table) -> list[Sense]:
     return [
         Sense(
-            *kb.entity(entity),
+            *kb.entity(entity)[:-1],
             round(prior, 3),
             anchors,
             [str(flag.name).lower() for flag in Flag(flags & SOURCES)],

@@ -12,6 +12,8 @@ _REPLACEMENTS = str.maketrans(_SPELLED_OUT | _PLAIN_LETTERS)
 _DOLLAR_AS_S = regex.compile(r"(?<=\p{L})\$(?=\p{L})")
 # Only the Latin block of accents goes: in many scripts the other marks are vowels.
 _DROPPED = regex.compile(r"[^\p{L}\p{N}\p{M}]|[\u0300-\u036f\u20d0-\u20ff\ufe00-\ufe0f\u02bb\u02bc]")
+WORD_PATTERN = r"[\pL\pN]+(?:['’.$][\pL\pN]+)*"
+_WORD = regex.compile(WORD_PATTERN)
 _ASCII_DROPPED = bytes(code for code in range(128) if not chr(code).isalnum())
 CHARACTER_REFERENCE = r"&(?:amp;)*(?:amp|lt|gt|quot|apos|nbsp|\#\d{1,7}|\#[xX][0-9a-fA-F]{1,6});"
 _REFERENCE = regex.compile(CHARACTER_REFERENCE)
@@ -34,6 +36,10 @@ def fold(name: str) -> str:
         return name.encode().translate(None, _ASCII_DROPPED).decode()
     name = unicodedata.normalize("NFKD", name.replace("™", "")).casefold()
     return _DROPPED.sub("", name.translate(_REPLACEMENTS))
+
+
+def count_words(name: str) -> int:
+    return len(_WORD.findall(name))
 
 
 def handle_key(handle: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from twite import packaged
-from twite.arrays import Floats, Ints, bounds_of
+from twite.arrays import Floats, Ints, Table, bounds_of
 
 PADDING = 0
 PIECE_COUNT = 30_522
@@ -30,7 +30,28 @@ def pieces_of_texts(texts: Sequence[str]) -> tuple[Ints, Ints]:
 
 
 @cache
-def topic_vectors() -> Floats:
+def topic_vectors() -> Ints:
     """A vector for each piece. Telling pieces have long ones, and padding has zeros."""
-    vectors: Floats = np.load(packaged.TOPIC_VECTORS).astype(np.float32)
+    vectors: Ints = np.load(packaged.TOPIC_VECTORS)
     return vectors
+
+
+def topics_of_texts(texts: Sequence[str]) -> Table:
+    return quantised(sums_of_groups(topic_vectors(), *pieces_of_texts(texts)))
+
+
+def sums_of_groups(vectors: Table, rows: Ints, bounds: Ints) -> Floats:
+    """The sum of each group's rows of `vectors`, adding the nth row of every group at once."""
+    sizes = np.diff(bounds)
+    sums = np.zeros((len(sizes), TOPIC_WIDTH), np.float32)
+    for nth in range(int(sizes.max(initial=0))):
+        groups = np.flatnonzero(sizes > nth)
+        sums[groups] += vectors[rows[bounds[groups] + nth]]
+    return sums
+
+
+def quantised(vectors: Floats) -> Table:
+    """Only a topic's direction matters, so each is scaled to fill the range of a byte."""
+    largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-6)
+    scaled: Table = np.round(vectors * (127 / largest)).astype(np.int8)
+    return scaled

@@ -8,7 +8,7 @@ from struct import Struct
 
 import numpy as np
 
-from twite.arrays import Floats, Ints
+from twite.arrays import Ints
 from twite.text.pieces import PIECE_COUNT, piece_tokenizer, topic_vectors
 from twite.text.tokens import Role, Tokens, Word
 
@@ -31,11 +31,11 @@ def word_ids(words: Sequence[Word]) -> Ints:
     return np.frombuffer(b"".join(map(_row, words)), "<i4").reshape(-1, PIECE_SLOTS + HASH_SLOTS)
 
 
-def topic_of_tokens(ids: Ints, tokens: Tokens) -> Floats:
+def topic_of_tokens(ids: Ints, tokens: Tokens) -> Ints:
     """A word's topic is that of its first two pieces; punctuation and addresses have none."""
     is_word = tokens.role <= Role.TAG_REST
     vectors = topic_vectors()
-    topics: Floats = vectors[ids[:, 0] * is_word] + vectors[ids[:, 1] * is_word]
+    topics: Ints = vectors[ids[:, 0] * is_word].astype(np.int32) + vectors[ids[:, 1] * is_word]
     return topics
 
 

@@ -1,0 +1,38 @@
+"""What the taggers from other libraries share: importing them, and mending their spans."""
+
+import importlib
+from collections.abc import Iterable
+from typing import Any
+
+from twite.batch import Batch
+from twite.errors import TwiteError
+from twite.taggers.names import Name, name_at, tags_and_handles, without_overlap
+from twite.text.tokens import Role
+
+# Labels of spaCy and OntoNotes that are not names of entities.
+NOT_NAMES = frozenset({"DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"})
+
+
+def import_extra(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise TwiteError(
+            f'this tagger needs {module}: in the Twite folder, run `pip install ".[{extra}]"`'
+        ) from error
+
+
+def on_tokens(batch: Batch, names: Iterable[Name]) -> list[Name]:
+    """Widen names to whole tokens, trim their punctuation, and keep them off URLs and handles."""
+    tokens, mended = batch.tokens, []
+    for name in names:
+        first, last = tokens.covering(name.post, name.start, name.end)
+        while first <= last and tokens.role[first] > Role.TAG_REST:
+            first += 1
+        if barriers := tokens.barrier[first : last + 1].nonzero()[0].tolist():
+            last = first + barriers[0] - 1
+        while last >= first and not tokens.keyed[last]:
+            last -= 1
+        if first <= last:
+            mended.append(name_at(tokens, first, last, name.type, name.probability))
+    return without_overlap(tags_and_handles(tokens) + mended)
