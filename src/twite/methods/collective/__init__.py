@@ -1,0 +1,1 @@
+"""Collective linking across posts: Liu et al. 2013, "Entity Linking for Tweets"."""

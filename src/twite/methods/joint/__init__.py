@@ -1,0 +1,1 @@
+"""The default method: many spans and their candidates, weighed together."""

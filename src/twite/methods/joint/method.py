@@ -1,0 +1,71 @@
+"""From ranked candidates to the mentions of each post."""
+
+import numpy as np
+
+from twite.arrays import Ints
+from twite.batch import Batch
+from twite.methods.decisions import NO_CANDIDATES, Decision, Settings
+from twite.methods.joint.candidates import fixed_candidates, open_candidates
+from twite.methods.joint.explanation import explain
+from twite.methods.joint.ranker import Ranker, Ranking
+from twite.methods.joint.selection import best_disjoint
+from twite.records import LONGEST_POST
+from twite.taggers.bundled import BundledTagger
+from twite.taggers.names import Name, Tagger, without_overlap
+
+
+class JointMethod:
+    window: int | None = None
+
+    def __init__(self, tagger: Tagger, settings: Settings, ranker: Ranker) -> None:
+        self._tagger = tagger
+        # Another tagger fixes the spans, and the bundled one still gives its evidence about them.
+        self._bundled = tagger if isinstance(tagger, BundledTagger) else BundledTagger()
+        self._settings = settings
+        self._ranker = ranker
+        self._least = ranker.threshold if settings.min_confidence is None else settings.min_confidence
+
+    def decide(self, batch: Batch) -> list[Decision]:
+        tagging = self._bundled.read(batch)
+        if self._tagger is self._bundled:
+            names, found = tagging.names(), open_candidates(batch, tagging)
+        else:
+            names = self._tagger.tag(batch)
+            found = fixed_candidates(batch, tagging, names)
+        return self.choose(self._ranker.rank(found), names)
+
+    def choose(self, ranking: Ranking, tagged: list[Name]) -> list[Decision]:
+        """The best links, and between them the `tagged` names, unlinked."""
+        names = ranking.found.names
+        links = self._best_links(ranking)
+        span_at = {name[:3]: span for span, name in enumerate(names)}
+        rows = np.lexsort((-ranking.probabilities, ranking.found.owner))
+        bounds = ranking.found.bounds.tolist()
+        decisions = []
+        for name in without_overlap([*(names[span] for span in links), *tagged]):
+            span = span_at.get(name[:3])
+            own_rows = rows[:0] if span is None else rows[bounds[span] : bounds[span + 1]]
+            decisions.append(self._decision(ranking, name, own_rows, span in links))
+        return decisions
+
+    def _best_links(self, ranking: Ranking) -> set[int]:
+        confidence = [round(best, 3) for best in ranking.found.best_of_span(ranking.probabilities).tolist()]
+        # Spans compete at the model's own threshold, so a higher one only ever takes links away.
+        floor = min(self._least, self._ranker.threshold)
+        contenders = [span for span, best in enumerate(confidence) if best >= floor]
+        runs = []
+        for span in contenders:
+            post, start, end, *_ = ranking.found.names[span]
+            # Squaring lets one sure span beat two doubtful ones inside it.
+            value = confidence[span] ** 2 + 1e-9
+            runs.append((post * LONGEST_POST + start, post * LONGEST_POST + end - 1, value))
+        winners = (contenders[index] for index in best_disjoint(runs))
+        return {span for span in winners if confidence[span] >= self._least}
+
+    def _decision(self, ranking: Ranking, name: Name, rows: Ints, linked: bool) -> Decision:
+        entities, shown = ranking.found.senses["entity"], rows[: 1 + self._settings.runners_up].tolist()
+        ranked = [(entities.item(row), ranking.probabilities.item(row)) for row in shown]
+        if not self._settings.explain:
+            return Decision(name, ranked, linked)
+        explanation = explain(self._ranker.full, ranking, rows, linked=linked) if ranked else NO_CANDIDATES
+        return Decision(name, ranked, linked, explanation)

@@ -1,0 +1,30 @@
+"""Adapting the shipped ranker to a user's own gold."""
+
+from collections.abc import Sequence
+
+from twite.batch import Batch, batches_of
+from twite.kb.store import KnowledgeBase
+from twite.methods.joint.candidates import open_candidates
+from twite.methods.joint.fitting import Lessons, Schedule, fit, joined, lessons_from
+from twite.methods.joint.local_evidence import local_evidence
+from twite.methods.joint.ranker import Ranker, add_context
+from twite.records import Post
+from twite.taggers.bundled import BundledTagger
+from twite.text.tokens import Tokenizer
+
+
+def refit(gold_sets: Sequence[tuple[Sequence[Post], bool]], kb: KnowledgeBase) -> Ranker:
+    """Each set of posts comes with whether it labels handles."""
+    shipped, tagger, tokenize = Ranker.load(), BundledTagger(), Tokenizer(kb.frequencies)
+    parts: list[Lessons] = []
+    for posts, labels_handles in gold_sets:
+        for chosen in batches_of(posts):
+            batch = Batch.of(chosen, kb, tokenize)
+            found = open_candidates(batch, tagger.read(batch))
+            found, evidence = add_context(found, local_evidence(found), shipped.local)
+            parts.append(lessons_from(found, evidence, labels_handles=[labels_handles] * len(chosen)))
+    lessons = joined(parts)
+    links = int(lessons.is_right.sum())
+    # The less gold there is, the nearer the weights stay to the shipped ones.
+    schedule = Schedule(steps=min(100 + links // 4, 3000), rate=1e-3, pull=3000 / (links + 50))
+    return Ranker(shipped.local, fit(shipped.full, lessons, schedule), shipped.threshold)
