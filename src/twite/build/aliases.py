@@ -10,17 +10,17 @@ import pyarrow as pa
 
 from twite.arrays import Table, bounds_of
 from twite.build.files import batches, count, save_parts
-from twite.build.short_names import KNOWN_RANKS, short_names
+from twite.build.short_names import short_names
 from twite.kb.kinds import KIND_NAMES, KIND_NUMBERS, TYPE_NAMES
 from twite.kb.layout import ALIAS, GUESSED, SENSE, Flag
-from twite.text.folding import fold, handle_key, ticker_key
+from twite.text.folding import WORD_PATTERN, fold, handle_key, ticker_key
 
 _NAMES = f"""
     select number as entity, alias as name,
            if(coalesce(source, 'anchor') = 'anchor', coalesce(count, 0), 0) as anchors,
            case when source = 'redirect' then {Flag.REDIRECT}
                 when source = 'anchor' or (source is null and count > 0) then {Flag.ANCHOR}
-                else {Flag.WIKIDATA} end as flags
+                else {Flag.OTHER_NAME} end as flags
     from given_aliases join numbers on id = entity
     union all select number, title, 0, {Flag.TITLE} from entities
     union all select number, unnest(handles), 0, {Flag.HANDLE} from entities
@@ -40,10 +40,10 @@ _SPELLINGS = rf"""
                         when name = upper(name) then {Flag.SEEN_UPPER}
                         else {Flag.SEEN_CAPITALISED} end as flags,
            1 << (least(greatest(len(words), 1), 8) - 1)::int as word_counts
-    from (select *, regexp_extract_all(name, '[\pL\pN]+(?:[''’.$][\pL\pN]+)*') as words from folded)
+    from (select *, regexp_extract_all(name, $pattern${WORD_PATTERN}$pattern$) as words from folded)
     where key <> ''
 """
-_NAMING = Flag.TITLE | Flag.SHORT_TITLE | Flag.REDIRECT | Flag.WIKIDATA | Flag.HANDLE | Flag.TICKER
+_NAMING = Flag.TITLE | Flag.SHORT_TITLE | Flag.REDIRECT | Flag.OTHER_NAME | Flag.HANDLE | Flag.TICKER
 # Each source gets a fixed part of an alias's mass, so the prior is the same on a KB with 40 times
 # the anchors. Anchors get less where they are a vanishing share of all anchors. Within the other
 # sources, popular entities get more.
@@ -122,7 +122,7 @@ def _add_spellings(database: duckdb.DuckDBPyConnection) -> None:
 def _lend_initials_to_teams(database: duckdb.DuckDBPyConnection, entities: Table) -> None:
     """Teams go by the initials of the school whose name they share: "ODU" is Old Dominion's."""
     for name, kind in (("schools", "school"), ("teams", "sports team")):
-        numbers = np.flatnonzero(entities["kind"][:KNOWN_RANKS] == KIND_NUMBERS[kind])
+        numbers = np.flatnonzero(entities["kind"] == KIND_NUMBERS[kind])
         database.register(name, pa.table({"entity": numbers}))
     database.execute(
         f"""

@@ -30,7 +30,6 @@ _ROOTS = {
     "Q482994": "album",
     "Q7889": "video game",
 }
-_DEEPEST_ANCESTOR = 4
 
 
 class ClassCategories:
@@ -47,12 +46,12 @@ class ClassCategories:
 
     def of_class(self, qid: str) -> Category:
         if qid not in self._resolved:
-            generation, category = [qid], UNKNOWN
-            for _ in range(_DEEPEST_ANCESTOR + 1):
+            generation, seen, category = [qid], {qid}, UNKNOWN
+            while generation and category == UNKNOWN:
                 category = _majority(self._own.get(each, UNKNOWN) for each in generation)
-                if category != UNKNOWN:
-                    break
-                generation = sorted({parent for each in generation for parent in self._parents.get(each, ())})
+                parents = {parent for each in generation for parent in self._parents.get(each, ())}
+                generation = sorted(parents - seen)
+                seen |= parents
             self._resolved[qid] = category
         return self._resolved[qid]
 

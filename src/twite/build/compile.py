@@ -1,7 +1,8 @@
 """From KB tables to a KB folder."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,14 +17,14 @@ from twite.build.entities import write_entities
 from twite.build.files import published_whole
 from twite.build.graph import write_in_links, write_topics
 from twite.build.ranking import load_core_list, number_entities
-from twite.build.tables import open_tables
+from twite.build.tables import language_of, open_tables
 from twite.errors import TwiteError
 from twite.kb.kinds import TYPE_NAMES
 from twite.kb.layout import FORMAT_VERSION, MANIFEST, ClassCount, Manifest, check_of
 from twite.text.frequencies import WordFrequencies
 
 # DuckDB spills to disk past this.
-_DATABASE_MEMORY = "2GB"
+_DATABASE_MEMORY = "3GB"
 _MOST_THREADS = 4
 
 
@@ -35,42 +36,49 @@ def compile_kb(
     report: Callable[[str], None] = lambda _: None,
 ) -> None:
     """Compile `tables` into `out`, which is replaced only once the new KB is complete."""
+    with build_errors(out), published_whole(out) as (folder, scratch), connect(scratch) as database:
+        report("Reading the tables")
+        info = open_tables(database, tables)
+        language = language_of(info.wiki)
+        has_core_list = core_list is not None and language == "en"
+        load_core_list(database, core_list or packaged.CORE_LIST, wanted=has_core_list)
+        number_entities(database)
+        classes = ClassCategories(database.sql("from given_classes").fetchall())
+        report("Typing the entities")
+        entities = write_entities(database, folder, classes, language)
+        report("Indexing the aliases")
+        anchors = write_aliases(database, folder, entities)
+        _word_frequencies(language).save(folder)
+        report("Indexing the links")
+        write_in_links(database, folder, len(entities))
+        report("Finding each entity's topic")
+        write_topics(database, folder, scratch)
+        files = {path.name: check_of(path) for path in sorted(folder.iterdir())}
+        manifest = Manifest(
+            version=FORMAT_VERSION,
+            build_id=hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:12],
+            built_at=datetime.now(UTC).isoformat(timespec="seconds"),
+            wiki=info.wiki,
+            has_core_list=has_core_list,
+            anchors=anchors,
+            commonest_classes=_commonest_classes(database, classes),
+            files=files,
+        )
+        (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+
+
+@contextmanager
+def build_errors(out: Path) -> Iterator[None]:
     try:
-        with published_whole(out) as (folder, scratch), _connect(scratch) as database:
-            report("Reading the tables")
-            info = open_tables(database, tables)
-            has_core_list = core_list is not None and info.language == "en"
-            load_core_list(database, core_list or packaged.CORE_LIST, wanted=has_core_list)
-            number_entities(database)
-            classes = ClassCategories(database.sql("from given_classes").fetchall())
-            report("Typing the entities")
-            entities = write_entities(database, folder, classes, info.language)
-            report("Indexing the aliases")
-            anchors = write_aliases(database, folder, entities)
-            _word_frequencies(info.language).save(folder)
-            report("Indexing the links")
-            write_in_links(database, folder, len(entities))
-            report("Finding each entity's topic")
-            write_topics(database, folder, scratch)
-            files = {path.name: check_of(path) for path in sorted(folder.iterdir())}
-            manifest = Manifest(
-                version=FORMAT_VERSION,
-                build_id=hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:12],
-                built_at=datetime.now(UTC).isoformat(timespec="seconds"),
-                wiki=info.wiki,
-                has_core_list=has_core_list,
-                anchors=anchors,
-                commonest_classes=_commonest_classes(database, classes),
-                files=files,
-            )
-            (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+        yield
     except (OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
-        raise TwiteError(f"cannot build {out}: {error}") from error
+        raise TwiteError(f"cannot build {out}: {str(error).splitlines()[0]}") from error
 
 
-def _connect(scratch: Path) -> duckdb.DuckDBPyConnection:
+def connect(scratch: Path, *, keep_order: bool = True) -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(scratch / "build.duckdb", config={"memory_limit": _DATABASE_MEMORY})
     database.execute(f"set threads = least(current_setting('threads'), {_MOST_THREADS})")
+    database.execute(f"set preserve_insertion_order = {keep_order}")
     database.execute("set enable_progress_bar = false")
     return database
 

@@ -68,7 +68,7 @@ def _add_categories(
         ):
             opinions = [classes.of_instance(instance_of) if instance_of else UNKNOWN]
             if english:
-                opinions += [nouns.category_of_phrase(text) for text in (infobox, *descriptions) if text]
+                opinions += [nouns.category_of_phrase(text) for text in (*descriptions, infobox) if text]
                 opinions += [nouns.category_of_qualifier(title), nouns.category_of_abstract(abstract or "")]
             categories.append(_settle(type_, kind, opinions))
         records["type"][numbers], records["kind"][numbers] = np.array(categories).T

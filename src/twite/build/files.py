@@ -51,43 +51,53 @@ def save_texts(database: duckdb.DuckDBPyConnection, folder: Path, name: str, exp
 
 
 @contextmanager
-def published_whole(out: Path) -> Iterator[tuple[Path, Path]]:
-    """A folder that becomes `out` if the block succeeds, and one for scratch files."""
+def locked_beside(out: Path, purpose: str) -> Iterator[Path]:
+    """A hidden folder beside `out`, for one process at a time. It stays only if something is left in it."""
     out = out.resolve()
-    _check_replaceable(out)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    staging = out.with_name(f".{out.name}.building")
-    staging.mkdir(exist_ok=True)
-    lock = filelock.FileLock(staging / "lock", blocking=False)
+    folder = out.with_name(f".{out.name}.{purpose}")
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / "lock", blocking=False)
     try:
         lock.acquire()
     except filelock.Timeout as error:
         raise TwiteError(f"another build of {out} is running") from error
-    new, scratch, old = (staging / name for name in ("new", "scratch", "old"))
     try:
-        _restore(old, out)
-        for folder in (new, scratch, old):
-            shutil.rmtree(folder, ignore_errors=True)
-        new.mkdir()
-        scratch.mkdir()
-        yield new, scratch
-        _check_replaceable(out)
-        if out.exists():
-            out.rename(old)
-        new.rename(out)
+        yield folder
     finally:
-        _restore(old, out)
         lock.release()
-        shutil.rmtree(staging, ignore_errors=True)
+        if not any(path.is_file() for path in folder.glob("*/**/*")):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
-def _restore(old: Path, out: Path) -> None:
-    """Undo a swap that was interrupted between its two renames."""
-    if old.exists() and not out.exists():
-        old.rename(out)
+@contextmanager
+def published_whole(out: Path) -> Iterator[tuple[Path, Path]]:
+    """A folder that becomes `out` if the block succeeds, and one for scratch files."""
+    out = out.resolve()
+    check_replaceable(out)
+    with locked_beside(out, "building") as staging:
+        new, scratch, old = (staging / name for name in ("new", "scratch", "old"))
+
+        def tidy() -> None:
+            # A swap that was cut off between its two renames is undone.
+            if old.exists() and not out.exists():
+                old.rename(out)
+            for folder in (new, scratch, old):
+                shutil.rmtree(folder, ignore_errors=True)
+
+        tidy()
+        try:
+            new.mkdir()
+            scratch.mkdir()
+            yield new, scratch
+            check_replaceable(out)
+            if out.exists():
+                out.rename(old)
+            new.rename(out)
+        finally:
+            tidy()
 
 
-def _check_replaceable(out: Path) -> None:
+def check_replaceable(out: Path) -> None:
     if not out.exists():
         return
     if not out.is_dir():

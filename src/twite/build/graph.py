@@ -6,9 +6,9 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from twite.arrays import Floats, Ints, Table, bounds_of, expand, unit_rows
+from twite.arrays import Ints, Table, bounds_of, expand, unit_rows
 from twite.build.files import batches, save_parts
-from twite.text.pieces import TOPIC_WIDTH, pieces_of_texts, topic_vectors
+from twite.text.pieces import TOPIC_WIDTH, quantised, sums_of_groups, topics_of_texts
 
 _SAMPLED_IN_LINKS = 24
 _IN_LINK_WEIGHT = 0.7
@@ -50,8 +50,7 @@ def _own_topics(database: duckdb.DuckDBPyConnection) -> Iterator[Table]:
         from entities order by number
     """
     for batch in batches(database, query, _BATCH):
-        ids, bounds = pieces_of_texts(batch["text"].to_pylist())
-        yield _quantised(_sums(topic_vectors(), ids, bounds))
+        yield topics_of_texts(batch["text"].to_pylist())
 
 
 def _blended_topics(own: Table, sources: Ints, bounds: Ints) -> Iterator[Table]:
@@ -61,24 +60,5 @@ def _blended_topics(own: Table, sources: Ints, bounds: Ints) -> Iterator[Table]:
         taken = np.minimum(sizes, _SAMPLED_IN_LINKS)
         step, entity = expand(np.zeros_like(taken), taken)
         sampled = sources[edges[entity] + step * sizes[entity] // taken[entity]]
-        linking = unit_rows(_sums(own, sampled, bounds_of(taken)))
-        yield _quantised(
-            unit_rows(own[first : first + _BATCH].astype(np.float32)) + _IN_LINK_WEIGHT * linking
-        )
-
-
-def _sums(vectors: Table, rows: Ints, bounds: Ints) -> Floats:
-    """The sum of each group's rows of `vectors`, adding the nth row of every group at once."""
-    sizes = np.diff(bounds)
-    sums = np.zeros((len(sizes), TOPIC_WIDTH), np.float32)
-    for nth in range(int(sizes.max())):
-        groups = np.flatnonzero(sizes > nth)
-        sums[groups] += vectors[rows[bounds[groups] + nth]]
-    return sums
-
-
-def _quantised(vectors: Floats) -> Table:
-    """Only a topic's direction matters, so each is scaled to fill the range of a byte."""
-    largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-6)
-    quantised: Table = np.round(vectors * (127 / largest)).astype(np.int8)
-    return quantised
+        linking = unit_rows(sums_of_groups(own, sampled, bounds_of(taken)))
+        yield quantised(unit_rows(own[first : first + _BATCH].astype(np.float32)) + _IN_LINK_WEIGHT * linking)

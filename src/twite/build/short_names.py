@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from twite.kb.layout import Flag
 
-# Only well-known entities go by a surname, by initials or by one part of their name.
-KNOWN_RANKS = 150_000
+# Only teams and well-known entities go by a surname, by initials or by one part of their name.
+_KNOWN_RANKS = 150_000
 
 _BRACKETED = re.compile(r" \([^()]*\)$")
 _COMPANY_ENDING = re.compile(
@@ -30,7 +30,7 @@ def short_names(title: str, type_: str | None, kind: str | None, rank: int) -> I
         yield name, Flag.SHORT_TITLE
     if "&" in name:
         yield name.replace("&", " "), Flag.PART
-    if rank < KNOWN_RANKS and " " in name:
+    if (rank < _KNOWN_RANKS or kind == "sports team") and " " in name:
         yield from _parts(name, type_, kind)
 
 
@@ -45,7 +45,7 @@ def _parts(name: str, type_: str | None, kind: str | None) -> Iterator[tuple[str
     if ": " in name:
         yield name.partition(": ")[2], Flag.PART
     initials = "".join(word[0] for word in name.removeprefix("The ").split() if word[0].isupper())
-    if 2 < len(initials) < 6 and type_ and name[0].isalpha():
+    if 2 < len(initials) < 6 and type_ and name[0].isalpha() and kind != "sports team":
         yield initials, Flag.INITIALS
     if part := _NATIONAL_TEAM.fullmatch(name) or _SCHOOL.fullmatch(name) or _VENUE.fullmatch(name):
         yield part[part.lastindex or 0], Flag.PART

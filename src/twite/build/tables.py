@@ -11,6 +11,8 @@ from twite.kb.kinds import TYPE_OF_KIND
 from twite.records import TYPES
 
 TABLES_VERSION = 1
+QID_PATTERN = "Q[1-9][0-9]{0,8}"
+ALIAS_SOURCES = ("anchor", "redirect", "wikidata", "bold", "disambiguation")
 COLUMNS = {
     "entities": {
         "id": "bigint",
@@ -46,7 +48,7 @@ _FAULTS = [
     ("entities", "id is null", "title", "an entity has no id"),
     ("entities", "true qualify count(*) over (partition by id) > 1", "id", "an id is used twice"),
     ("entities", "title is null and qid is null", "id", "an entity has neither a title nor a qid"),
-    ("entities", "not regexp_full_match(qid, 'Q[1-9][0-9]{0,8}')", "qid", "a qid is not like Q42"),
+    ("entities", f"not regexp_full_match(qid, '{QID_PATTERN}')", "qid", "a qid is not like Q42"),
     ("entities", "abs(lat) > 90 or abs(lon) > 180", "id", "an entity's lat or lon is out of range"),
     ("entities", f"type not in {TYPES}", "type", f"a type is not one of {', '.join(TYPES)}"),
     (
@@ -58,9 +60,9 @@ _FAULTS = [
     ("aliases", f"entity is null or entity not {_KNOWN_ID}", "alias", "an alias names no known entity"),
     (
         "aliases",
-        "source not in ('anchor', 'redirect', 'wikidata')",
+        f"source not in {ALIAS_SOURCES}",
         "source",
-        "a source is not anchor, redirect or wikidata",
+        f"a source is not one of {', '.join(ALIAS_SOURCES)}",
     ),
     ("aliases", "count < 0", "alias", "an alias has a negative count"),
 ]
@@ -72,9 +74,9 @@ class TablesInfo(msgspec.Struct):
     version: int = TABLES_VERSION
     wiki: Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z-]*\Z")] = "en"
 
-    @property
-    def language(self) -> str:
-        return "en" if self.wiki == "simple" else self.wiki
+
+def language_of(wiki: str) -> str:
+    return "en" if wiki == "simple" else wiki
 
 
 def open_tables(database: duckdb.DuckDBPyConnection, folder: Path) -> TablesInfo:

@@ -1,0 +1,1 @@
+"""From Wikimedia's dumps to KB tables."""
