@@ -1,0 +1,40 @@
+"""Running `twite` as a user would, and measuring the run."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+_POLL_SECONDS = 0.01
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_megabytes: float
+    peak_unmapped_megabytes: float
+
+
+def run_twite(*arguments: object) -> Run:
+    """Memory is that of the first process, read from /proc, so this needs Linux."""
+    command = [sys.executable, "-m", "twite", *map(str, arguments)]
+    began, unmapped = time.perf_counter(), 0.0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            if "RssAnon:" in status:
+                unmapped = max(unmapped, int(status.split("RssAnon:")[1].split()[0]) / 1024)
+            time.sleep(_POLL_SECONDS)
+        process.returncode = os.waitstatus_to_exitcode(ended[1])
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Run(time.perf_counter() - began, ended[2].ru_maxrss / 1024, unmapped)
+
+
+def print_markdown(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(f"\n{title}\n\n| {' | '.join(header)} |\n" + "| --- " * len(header) + "|")
+    for row in rows:
+        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)

@@ -1,0 +1,1 @@
+"""Scoring links and mentions against gold."""

@@ -1,0 +1,57 @@
+"""How well names are found, whatever they are linked to."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from twite.evaluation.scores import Score, bare_span, is_handle
+from twite.records import TYPES, Post, type_named
+from twite.taggers.names import Name
+
+
+class Detection(msgspec.Struct):
+    spans: Score
+    tokens: Score
+    typed_spans: Score
+    by_type: dict[str, Score]
+
+
+def names_of(posts: Sequence[Post]) -> list[Name]:
+    return [
+        Name(number, span.start, span.end, type_named(span.type))
+        for number, post in enumerate(posts)
+        for span in post.mentions
+    ]
+
+
+def score_detection(gold: Sequence[Post], found: Iterable[Name], *, handles: bool) -> Detection:
+    offered, wanted = (_comparable(gold, names, handles) for names in (found, names_of(gold)))
+    return Detection(
+        spans=Score.of_sets({name[:3] for name in offered}, {name[:3] for name in wanted}),
+        tokens=Score.of_sets(_tokens(gold, offered), _tokens(gold, wanted)),
+        typed_spans=Score.of_sets(offered, wanted),
+        by_type={
+            type_: Score.of_sets(
+                *({name for name in names if name.type == type_} for names in (offered, wanted))
+            )
+            for type_ in TYPES
+        },
+    )
+
+
+def _comparable(gold: Sequence[Post], names: Iterable[Name], handles: bool) -> set[Name]:
+    return {
+        Name(post, *bare_span(gold[post].text, start, end), type_)
+        for post, start, end, type_, _ in names
+        if handles or not is_handle(gold[post].text, start, end)
+    }
+
+
+def _tokens(gold: Sequence[Post], names: set[Name]) -> set[tuple[int, int]]:
+    """Each run of non-spaces in a name, by its post and where it starts."""
+    return {
+        (post, start + token.start())
+        for post, start, end, *_ in names
+        for token in re.finditer(r"\S+", gold[post].text[start:end])
+    }

@@ -1,0 +1,72 @@
+"""Another linker's predictions, lined up with the gold posts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from twite.errors import TwiteError
+from twite.evaluation.addresses import is_address, with_entity
+from twite.kb.store import KnowledgeBase
+from twite.records import Post, Span
+from twite.text.lines import at_line, read_lines
+
+
+class _Mention(Span):
+    url: str | None = None
+
+
+class _ElevantMention(msgspec.Struct):
+    start_char: int
+    end_char: int
+    entity_reference: str | None = None
+
+
+class _Prediction(msgspec.Struct):
+    id: str | int | None = None
+    text: str | None = None
+    mentions: list[_Mention] | None = None
+    predictions: list[_ElevantMention] | None = None
+
+
+def read_predictions(path: Path, gold: Sequence[Post], kb: KnowledgeBase) -> list[Post]:
+    """A post for each gold post: by id or, for lines without one, by position."""
+    lines = []
+    for number, line in read_lines(path):
+        if line.strip():
+            with at_line(path, number):
+                lines.append((number, msgspec.json.decode(line, type=_Prediction)))
+    ids = [None if prediction.id is None else str(prediction.id) for _, prediction in lines]
+    if not any(ids) and len(lines) != len(gold):
+        raise TwiteError(
+            f"{path} has no ids, so it needs a line for each of {len(gold)} gold posts; it has {len(lines)}"
+        )
+    in_order = not any(ids) or ids == [post.id for post in gold]
+    by_id = dict(zip(ids, lines, strict=True))
+    if not in_order and by_id.keys().isdisjoint(post.id for post in gold):
+        raise TwiteError(
+            f"no id in {path} is a gold post's: it starts with {ids[0]!r}, and the gold with {gold[0].id!r}"
+        )
+    posts = []
+    for position, post in enumerate(gold):
+        number, prediction = lines[position] if in_order else by_id.get(post.id, (0, _Prediction()))
+        with at_line(path, number):
+            if prediction.text not in (None, post.text):
+                raise TwiteError(
+                    f"the text is not that of the gold post {post.id}, so the offsets cannot be compared"
+                )
+            posts.append(Post(post.text, post.id, mentions=_spans(prediction, kb)))
+    return posts
+
+
+def _spans(prediction: _Prediction, kb: KnowledgeBase) -> list[Span]:
+    spans = []
+    for mention in prediction.mentions or ():
+        span = Span(mention.start, mention.end, mention.type, mention.qid, mention.title)
+        addresses = (mention.title, mention.qid, None if span.linked else mention.url)
+        address = next(filter(is_address, addresses), None)
+        spans.append(with_entity(Span(span.start, span.end, span.type), address, kb) if address else span)
+    for found in prediction.predictions or ():
+        span, name = Span(found.start_char, found.end_char), found.entity_reference
+        spans.append(with_entity(span, name, kb) if name and not name.startswith(("NIL", "<")) else span)
+    return spans

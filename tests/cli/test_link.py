@@ -1,0 +1,92 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+COMMAND = [sys.executable, "-m", "twite", "link"]
+MANY = "".join(f"Liverpool beat Arsenal {number} times, says @nytimes in Paris\n" for number in range(3000))
+
+
+def test_text_gives_a_record_and_one_note(twite):
+    result = twite("link", "--text", "Barack Obama lands in Berlin")
+    assert [mention["qid"] for mention in json.loads(result.stdout)["mentions"]] == ["Q76", "Q64"]
+    assert "built-in KB" in result.stderr
+    assert result.stderr.count("\n") == 1
+
+
+def test_a_terminal_gets_a_table_without_the_posts_escape_codes():
+    reader, terminal = pty.openpty()
+    subprocess.run([*COMMAND, "--text", "\x1b[2J flying to Berlin"], stdout=terminal, check=True)
+    shown = os.read(reader, 10_000).decode()
+    assert "https://en.wikipedia.org/wiki/Berlin" in shown
+    assert "Confidence" in shown
+    assert "\x1b" not in shown
+
+
+def test_workers_change_nothing(twite, tmp_path):
+    (tmp_path / "posts.txt").write_text(MANY)
+    one, three = (twite("link", "posts.txt", "--workers", workers, "--explain").stdout for workers in (1, 3))
+    assert one == three
+    assert [json.loads(line)["id"] for line in one.splitlines()] == [str(number) for number in range(1, 3001)]
+
+
+def test_a_live_stream_is_answered_line_by_line():
+    with subprocess.Popen([*COMMAND, "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        for text in ("first", "second"):
+            process.stdin.write(f"{text}\n".encode())
+            process.stdin.flush()
+            assert json.loads(process.stdout.readline())["text"] == text
+
+
+def test_head_ends_it_quietly(tmp_path, small_kb):
+    (tmp_path / "posts.txt").write_text(MANY)
+    command = [*COMMAND, tmp_path / "posts.txt", "--kb", small_kb.folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_a_bad_line_is_named_after_the_posts_before_it(twite):
+    result = twite("link", "-", stdin='{"text": "fine"}\n{"text": 5}\n')
+    assert result.returncode == 1
+    assert "standard input, line 2" in result.stderr
+    assert json.loads(result.stdout)["text"] == "fine"
+
+
+def test_output_is_whole_and_replaces_nothing_unasked(twite, tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"text": "hi"}\n')
+    (tmp_path / "bad.jsonl").write_text('{"text": "hi"}\nbroken\n')
+    assert twite("link", "in.jsonl", "-o", "out.jsonl").returncode == 0
+    assert "--overwrite" in twite("link", "in.jsonl", "-o", "out.jsonl").stderr
+    assert "also the input" in twite("link", "in.jsonl", "-o", "in.jsonl", "--overwrite").stderr
+    assert twite("link", "bad.jsonl", "-o", "out.jsonl", "--overwrite").returncode == 1
+    assert (tmp_path / "out.jsonl").read_text() == '{"id":"1","text":"hi","mentions":[]}\n'
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bad.jsonl", "in.jsonl", "out.jsonl"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ([], 2, "--text"),
+        (["missing.txt"], 1, "no file missing.txt"),
+        (["--text", "a", "--method", "best"], 2, "unknown method"),
+        (["--text", "a", "--kb", "nowhere"], 1, "no KB folder"),
+        (["--text", "a", "--model", "nowhere"], 1, "cannot read the model"),
+        (["--text", "a", "-o", "no/where.jsonl"], 1, "cannot write"),
+    ],
+)
+def test_errors(twite, arguments, status, message):
+    result = twite("link", *arguments)
+    assert (result.returncode, result.stdout) == (status, "")
+    assert message in result.stderr
+
+
+def test_linking_loads_no_heavy_library():
+    script = "import sys, twite; twite.Linker().link('Paris'); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "twite.linker" in loaded
+    assert loaded.isdisjoint({"torch", "duckdb", "pyarrow", "wordfreq", "twite.build"})
