@@ -1,4 +1,4 @@
-"""The time and memory of `collective` on StockNet, beside `tweeki`, and at ten times the posts.
+"""The time and memory of `collective` on StockNet, beside `tweeki`, and on a tenth of the posts.
 
 python -m benchmarks.collective_speed
 """
@@ -14,15 +14,13 @@ CORPUS = SHARED / "corpora" / "stocknet.jsonl.gz"
 
 
 def main() -> None:
-    lines = gzip.decompress(CORPUS.read_bytes())
-    rows, count = [], lines.count(b"\n")
+    lines, rows = gzip.decompress(CORPUS.read_bytes()).splitlines(keepends=True), []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "posts.jsonl"
-        for method, copies in (("tweeki", 1), ("collective", 1), ("collective", 10)):
-            # Copies fall in different windows, so each costs as much as the first.
-            path.write_bytes(lines * copies)
+        for method, posts in (("tweeki", lines), ("collective", lines), ("collective", lines[::10])):
+            path.write_bytes(b"".join(posts))
             run = run_twite("link", path, "--kb", SAMPLE_KB, "--method", method, "--workers", 2)
-            rows.append((f"`{method}`", f"{count * copies:,}", run.seconds, f"{run.peak_megabytes:.0f}"))
+            rows.append((f"`{method}`", f"{len(posts):,}", run.seconds, f"{run.peak_megabytes:.0f}"))
     print_markdown("StockNet", ("Method", "Posts", "Seconds", "Peak memory of a process, MB"), rows)
 
 

@@ -1,9 +1,9 @@
-"""Variations of training posts: other casing, and other names from the KB."""
+"""Variations of training posts: other casing, other names from the KB, and names in pairs."""
 
 import random
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +16,7 @@ from twite.records import Post, Span
 # Hashtags keep their case, which decides how they split.
 _PLAIN_WORD = re.compile(r"# ?\w+|([A-Za-z][A-Za-z']*)")
 _SWAPPED_RANKS = 120_000
+_PAIRED_KINDS = ("airport", "city", "country", "state", "sports team", "politician", "athlete", "company")
 
 
 def recased(text: str) -> str:
@@ -63,3 +64,28 @@ class NameSwapper:
             done = span.end
             spans.append(Span(len(text) - len(name), len(text), span.type, None, title))
         return replace(example, post=Post(text + old[done:], mentions=spans))
+
+
+class NamePairer:
+    """Joins a second name of the same kind to a name, as in "JFK-LAX" and "Obama/Biden"."""
+
+    def __init__(self, kb: KnowledgeBase, examples: Sequence[Example]) -> None:
+        places: dict[tuple[int, bool], list[tuple[Example, Span]]] = defaultdict(list)
+        for example in examples:
+            for span in example.post.mentions:
+                text, number = example.post.text, kb.by_title(span.title) if span.title else None
+                name, is_free = text[span.start : span.end], text[span.start - 1 : span.start] in ("", " ")
+                if number is not None and name.isalpha() and is_free:
+                    places[kb.entities["kind"][number], name.isupper()].append((example, span))
+        kinds = [KIND_NAMES.index(kind) for kind in _PAIRED_KINDS]
+        self._groups = [group for (kind, _), group in places.items() if kind in kinds and len(group) > 20]
+
+    def sample(self) -> Example:
+        (example, span), (other, partner) = random.sample(random.choice(self._groups), 2)
+        added = random.choice("--/") + other.post.text[partner.start : partner.end]
+        text, shift = example.post.text[: span.end] + added + example.post.text[span.end :], len(added)
+        spans = [Span(span.end + 1, span.end + shift, span.type, None, partner.title)]
+        for each in example.post.mentions:
+            moved = shift * (each.start >= span.end)
+            spans.append(Span(each.start + moved, each.end + moved, each.type, None, each.title))
+        return replace(example, post=Post(text, mentions=spans))

@@ -89,7 +89,10 @@ def mean_network(members: Sequence[Network]) -> Network:
 
 
 def train(
-    chunks: Sequence[Chunk], weigh: Callable[[Example], float] = usual_weight, without: str = ""
+    chunks: Sequence[Chunk],
+    weigh: Callable[[Example], float] = usual_weight,
+    without: str = "",
+    members: int = 1,
 ) -> Ranker:
     def fitted(
         these: Sequence[Chunk], widths: Sequence[int], schedule: Schedule, seeds: range
@@ -107,7 +110,7 @@ def train(
 
     [local] = fitted(chunks, LOCAL_WIDTHS, LOCAL_SCHEDULE, range(1))
     in_context = [Chunk(chunk.examples, *add_context(chunk.found, chunk.evidence, local)) for chunk in chunks]
-    return Ranker(local, mean_network(fitted(in_context, FULL_WIDTHS, FULL_SCHEDULE, range(MEMBERS))), 0.0)
+    return Ranker(local, mean_network(fitted(in_context, FULL_WIDTHS, FULL_SCHEDULE, range(members))), 0.0)
 
 
 def training_chunks(kbs: Sequence[KnowledgeBase]) -> list[Chunk]:
@@ -125,9 +128,16 @@ def ablate(chunks: list[Chunk], validation: Validation, kb: KnowledgeBase) -> No
     print(validation.table_header())
 
     def show(name: str, ranker: Ranker, muted: str = "") -> None:
-        print(validation.table_row(name, replace(ranker, threshold=shipped.threshold), muted), flush=True)
+        print(
+            validation.table_row(
+                name, replace(ranker, threshold=shipped.threshold, discount=shipped.discount), muted
+            ),
+            flush=True,
+        )
 
-    show("Everything", shipped)
+    everything = train(chunks)
+    show("Shipped: the mean of three", shipped)
+    show("One network, as in all rows below", everything)
     for evidence in (
         "tagger",
         "wording",
@@ -142,7 +152,7 @@ def ablate(chunks: list[Chunk], validation: Validation, kb: KnowledgeBase) -> No
     ):
         show(f"Without {' and '.join(evidence.split())}", train(chunks, without=evidence))
     for muted in Validation.MUTABLE:
-        show(f"Without {muted}", shipped, muted)
+        show(f"Without {muted}", everything, muted)
     show("Trained on public gold only", train(chunks, lambda e: float(datasets.is_public_gold(e))))
     show("Trained on model labels only", train(chunks, lambda e: float(not datasets.is_public_gold(e))))
     contexts = random.Random(0).sample(link_contexts(), WIKIPEDIA_POSTS)
@@ -161,10 +171,10 @@ def main() -> None:
     if options.ablate:
         ablate(chunks, validation, sample)
         return
-    ranker = validation.with_best_threshold(train(chunks))
+    ranker = validation.calibrated(train(chunks, members=MEMBERS))
     packaged.RANKER.write_bytes(ranker.to_json())
     print(
-        f"threshold {ranker.threshold}",
+        f"threshold {ranker.threshold}, discount {ranker.discount}",
         validation.table_header(),
         validation.table_row("Sample KB", ranker),
         sep="\n",

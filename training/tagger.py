@@ -8,6 +8,7 @@ on the probabilities of a tagger that has not seen them.
 
 import argparse
 import copy
+import json
 import random
 import time
 from collections.abc import Iterator, Sequence
@@ -23,7 +24,7 @@ from torch.nn import functional
 from training import datasets
 from training.datasets import Example
 from training.network import Network, export
-from training.noise import NameSwapper, in_case, recased
+from training.noise import NamePairer, NameSwapper, in_case, recased
 from training.paths import FLOAT_TAGGER, SAMPLE_KB, WORK, fold_tagger
 from training.targets import allowed_labels, partial_loss
 from training.teacher import TEACHER_LABELS
@@ -35,7 +36,7 @@ from twite.kb.store import KnowledgeBase
 from twite.records import Post
 from twite.taggers.bundled import BundledTagger
 from twite.taggers.inputs import tagger_inputs
-from twite.taggers.labels import LABEL_COUNT
+from twite.taggers.labels import LABEL_COUNT, OUTSIDE
 from twite.text.pieces import topic_vectors
 from twite.text.tokens import Role, Tokenizer
 
@@ -43,7 +44,9 @@ PRETRAINED = "google-bert/bert-base-uncased"
 BATCH_POSTS = 64
 BUILTIN_KB_SHARE = 0.25
 PARTS = ("teacher", "casing", "swaps", "gold-spans", "model-labels")
-FIRST_EPOCHS, SECOND_EPOCHS = 6, 6
+FIRST_EPOCHS, SECOND_EPOCHS = 2, 5
+# The teacher labels in int8, for speed, which makes it shy of names. This restores its recall.
+TEACHER_BOLDNESS = 2.0
 
 
 @dataclass
@@ -60,11 +63,12 @@ Lesson = Example | Taught
 
 def taught_posts() -> list[Taught]:
     with np.load(TEACHER_LABELS) as stored:
-        texts = stored["texts"].tobytes().decode().split("\0")
+        texts = json.loads(stored["texts"].tobytes())
+        probabilities = stored["probabilities"].astype(np.float32)
+        probabilities[:, OUTSIDE] /= TEACHER_BOLDNESS
+        probabilities /= np.maximum(probabilities.sum(axis=1, keepdims=True), 1e-6)
         cuts = np.searchsorted(stored["post"], np.arange(1, len(texts)))
-        return list(
-            map(Taught, texts, np.split(stored["start"], cuts), np.split(stored["probabilities"], cuts))
-        )
+        return list(map(Taught, texts, np.split(stored["start"], cuts), np.split(probabilities, cuts)))
 
 
 def pretrained_pieces() -> torch.Tensor:
@@ -175,6 +179,9 @@ def main() -> None:
         "--trial", action="store_true", help="one epoch of the second stage, and ship nothing"
     )
     parser.add_argument("--without", choices=PARTS, help="what a trial leaves out")
+    parser.add_argument(
+        "--only", choices=("shipped", "folds"), help="half the work, to run the halves side by side"
+    )
     options = parser.parse_args()
     random.seed(0)
     torch.manual_seed(0)
@@ -203,10 +210,12 @@ def main() -> None:
         swappable = [
             e for e in posts if e.post.mentions and not datasets.is_public_gold(e) and without != "swaps"
         ]
+        pairer = NamePairer(trainer.sample_kb, posts)
         epochs: list[list[Lesson]] = [
             [
                 *posts,
                 *map(trainer.swap, random.sample(swappable, len(swappable) // 2)),
+                *(pairer.sample() for _ in range(len(posts) // 40)),
                 *random.sample(taught, min(len(taught), len(posts) // 3)),
                 *random.sample(ner, len(ner) // 5),
             ]
@@ -221,8 +230,9 @@ def main() -> None:
     if options.trial:
         finish(linked, WORK / f"trial-without-{without or 'nothing'}.onnx", 1)
         return
-    export(finish(linked, packaged.TAGGER, SECOND_EPOCHS), FLOAT_TAGGER, quantised=False)
-    for fold in (0, 1):
+    if options.only != "folds":
+        export(finish(linked, packaged.TAGGER, SECOND_EPOCHS), FLOAT_TAGGER, quantised=False)
+    for fold in (0, 1) if options.only != "shipped" else ():
         finish([e for e in linked if datasets.fold_of(e) != fold], fold_tagger(fold), SECOND_EPOCHS)
 
 

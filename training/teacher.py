@@ -3,6 +3,7 @@
 python -m training.teacher
 """
 
+import json
 import random
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -108,7 +109,7 @@ def label_raw_posts(teacher: Teacher, tokenize: Tokenizer, texts: list[str]) -> 
             probabilities[numbers] = teacher.logits(ids, firsts).softmax(-1).numpy()
             if step % 200 == 0:
                 print(f"labelled {32 * step} of {len(texts)}", flush=True)
-    text_bytes = np.frombuffer("\0".join(texts).encode(), np.uint8)
+    text_bytes = np.frombuffer(json.dumps(texts).encode(), np.uint8)
     np.savez(
         TEACHER_LABELS, texts=text_bytes, post=tokens.post, start=tokens.start, probabilities=probabilities
     )

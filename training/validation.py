@@ -1,7 +1,8 @@
 """Link F1 on the validation sets, for choosing between models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import msgspec
@@ -14,8 +15,8 @@ from twite import packaged
 from twite.arrays import Bools
 from twite.batch import Batch
 from twite.evaluation.gold import GoldPost
-from twite.evaluation.links import compare
-from twite.evaluation.scores import Score, links_handles
+from twite.evaluation.links import compare, is_match
+from twite.evaluation.scores import Score, is_handle, links_handles
 from twite.kb.kinds import KIND_NUMBERS
 from twite.kb.layout import Flag
 from twite.kb.store import KnowledgeBase
@@ -91,9 +92,41 @@ class Validation:
             source: open_candidates(batch, self._tagger.read(batch)) for source, batch in batches.items()
         }
 
-    def with_best_threshold(self, ranker: Ranker) -> Ranker:
+    def calibrated(self, ranker: Ranker) -> Ranker:
+        """With the discount and the threshold that suit the public and the model-labelled sets alike."""
+        ranker = replace(ranker, threshold=0.3, discount=(1.0, 1.0))
+        judged = [
+            np.array([each for source in group for each in self._judged(ranker, self._found[source])]).T
+            for group in (DECIDING[:2], DECIDING[2:])
+        ]
+
+        def loss(discount: tuple[float, float]) -> float:
+            shares = [(discount[0] * p ** discount[1], is_right) for p, is_right in judged]
+            return sum(-np.log(np.where(is_right, q, 1 - q) + 1e-6).mean() for q, is_right in shares)
+
+        grid = product(
+            np.arange(0.85, 1.001, 0.01).round(2).tolist(), np.arange(1, 1.6, 0.05).round(2).tolist()
+        )
+        return self._with_best_threshold(replace(ranker, discount=min(grid, key=loss)))
+
+    def _judged(self, ranker: Ranker, found: Candidates) -> list[tuple[float, bool]]:
+        posts, handles = found.batch.posts, links_handles(found.batch.posts)
+        return [
+            (confidence, any(is_match(posts[post].text, gold, link) for gold in posts[post].mentions))
+            for post, link, confidence in self._links(ranker, ranker.rank(found))
+            if handles or not is_handle(posts[post].text, link.start, link.end)
+        ]
+
+    def _links(self, ranker: Ranker, ranking: Ranking) -> Iterator[tuple[int, Span, float]]:
+        for name, [(number, confidence)], *_ in JointMethod(self._tagger, Settings(), ranker).choose(
+            ranking, []
+        ):
+            entity = ranking.found.batch.kb.entity(number)
+            yield name.post, Span(name.start, name.end, None, entity.qid, entity.title), confidence
+
+    def _with_best_threshold(self, ranker: Ranker) -> Ranker:
         rankings = [ranker.rank(self._found[source]) for source in DECIDING]
-        options = [replace(ranker, threshold=threshold) for threshold in (0.3, 0.35, 0.4, 0.45, 0.5)]
+        options = [replace(ranker, threshold=threshold) for threshold in (0.25, 0.3, 0.35, 0.4, 0.45)]
         return max(options, key=lambda option: sum(self._score(option, ranking).f1 for ranking in rankings))
 
     def scores(self, ranker: Ranker, muted: str = "") -> dict[str, Score]:
@@ -121,9 +154,8 @@ class Validation:
     def _score(self, ranker: Ranker, ranking: Ranking) -> Score:
         batch = ranking.found.batch
         predicted = [Post(post.text, mentions=[]) for post in batch.posts]
-        for name, ranked, *_ in JointMethod(self._tagger, Settings(), ranker).choose(ranking, []):
-            entity = batch.kb.entity(ranked[0][0])
-            predicted[name.post].mentions.append(Span(name.start, name.end, None, entity.qid, entity.title))
+        for post, link, _ in self._links(ranker, ranking):
+            predicted[post].mentions.append(link)
         handles = links_handles(batch.posts)
         counts = [
             compare(GoldPost(gold), post, handles=handles).counts

@@ -27,6 +27,8 @@ def expand(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
 def group_reduce(operation: np.ufunc, values: Table, bounds: Ints) -> Table:
     """Reduce each group of rows to one. An empty group gives zeros."""
     filled = bounds[1:] > bounds[:-1]
+    if len(values) and filled.all():
+        return operation.reduceat(values, bounds[:-1], axis=0, dtype=values.dtype)
     result = np.zeros((len(filled), *values.shape[1:]), values.dtype)
     result[filled] = operation.reduceat(values, bounds[:-1][filled], axis=0)
     return result

@@ -13,7 +13,7 @@ from twite.kb.overlay import Overlay
 from twite.kb.store import KnowledgeBase
 from twite.methods import load_method
 from twite.methods.decisions import Decision, Settings
-from twite.methods.pins import with_pins
+from twite.methods.own_rules import with_own_rules
 from twite.records import Candidate, LinkedPost, Mention, Post, Record
 from twite.taggers import load_tagger
 from twite.taggers.names import form_of
@@ -27,8 +27,8 @@ class Linker:
 
     Args:
         kb: A KB folder. By default `TWITE_KB`, else your own build, else the small built-in KB.
-        method: "joint", "tweeki", "collective" or "prior".
-        tagger: "bundled", "dictionary", "given", "hf:NAME" or "spacy:NAME".
+        method: "joint" (the default), "tweeki", "collective" or "prior" (the default if not English).
+        tagger: "bundled" (the default), "dictionary" (if not English), "given", "hf:NAME" or "spacy:NAME".
         entities: A CSV file of your own entities and aliases, to lay over the KB.
         model: A model from `twite train`, for "joint" or "collective".
         min_confidence: Leave a name unlinked below this. By default, the method's own threshold.
@@ -40,8 +40,8 @@ class Linker:
         self,
         kb: str | os.PathLike[str] | KnowledgeBase | None = None,
         *,
-        method: str = "joint",
-        tagger: str = "bundled",
+        method: str | None = None,
+        tagger: str | None = None,
         entities: str | os.PathLike[str] | None = None,
         model: str | os.PathLike[str] | None = None,
         min_confidence: float | None = None,
@@ -55,6 +55,9 @@ class Linker:
         self.kb = kb if isinstance(kb, KnowledgeBase) else KnowledgeBase(kb)
         if entities is not None:
             self.kb = Overlay(self.kb.folder, entities)
+        # The trained models are English.
+        method = method or ("joint" if self.kb.is_english else "prior")
+        tagger = tagger or ("bundled" if self.kb.is_english else "dictionary")
         self._settings = Settings(min_confidence, candidates, explain)
         self._method = load_method(method, self.kb, load_tagger(tagger), self._settings, model)
         self._tokenize = Tokenizer(self.kb.frequencies)
@@ -86,7 +89,7 @@ class Linker:
         batch = Batch.of(posts, self.kb, self._tokenize)
         decisions = self._method.decide(batch)
         if isinstance(self.kb, Overlay):
-            decisions = with_pins(batch, self.kb.pins, decisions, explain=self._settings.explain)
+            decisions = with_own_rules(batch, self.kb, decisions, self._settings)
         for decision in decisions:
             linked[decision.name.post].mentions.append(self._mention(batch, decision))
         return linked

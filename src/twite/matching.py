@@ -124,11 +124,13 @@ def find_matches(kb: KnowledgeBase, tokens: Tokens) -> Matches:
     letters = "".join(keys)
     token_ending_at = {offsets[token + 1]: token for token in np.flatnonzero(tokens.keyed).tolist()}
     openers = np.flatnonzero(tokens.keyed & (tokens.role <= Role.TAG_REST))
-    limits = np.array(offsets)[np.minimum(tokens.bounds[tokens.post[openers] + 1], openers + MOST_TOKENS)]
+    places = np.array(offsets)
+    ends = places[np.minimum(tokens.bounds[tokens.post[openers] + 1], openers + MOST_TOKENS)]
+    limits = np.minimum(ends, places[openers] + LONGEST_KEY)
     found = []
     for first, limit in zip(openers.tolist(), limits.tolist(), strict=True):
         offset = offsets[first]
-        for key, alias in kb.prefixes(letters[offset : min(limit, offset + LONGEST_KEY)]):
+        for key, alias in kb.prefixes(letters[offset:limit]):
             if (last := token_ending_at.get(offset + len(key))) is not None:
                 found += [first, last, alias]
     firsts, lasts, aliases = np.array(found, np.int64).reshape(-1, 3).T

@@ -1,5 +1,6 @@
 """Worker processes that never outlive their parent."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -20,9 +21,17 @@ def default_workers() -> int:
     return min(cores, _MOST_DEFAULT_WORKERS)
 
 
+def collect_garbage_rarely() -> None:
+    """A batch makes many small objects and no cycles, so the default collector only costs time."""
+    gc.set_threshold(100_000)
+
+
 @contextmanager
-def process_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
-    """Workers start with their first job. Leaving the block ends them at once, busy or not."""
+def process_pool(workers: int, *, long_jobs: bool = False) -> Iterator[ProcessPoolExecutor]:
+    """Leaving the block waits for running jobs or, for `long_jobs`, kills them.
+
+    Those must return little: a worker that is killed halfway through a large result hangs the pool.
+    """
     earlier = set(multiprocessing.active_children())
     # Spawned, not forked: a fork copies the locks of whatever threads the libraries have started.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start)
@@ -31,12 +40,13 @@ def process_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
     except BrokenProcessPool as error:
         raise TwiteError("a worker process died, perhaps for lack of memory; try fewer --workers") from error
     finally:
-        for worker in set(multiprocessing.active_children()) - earlier:
+        for worker in set(multiprocessing.active_children()) - earlier if long_jobs else ():
             worker.kill()
         pool.shutdown(cancel_futures=True)
 
 
 def _start() -> None:
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

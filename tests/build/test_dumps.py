@@ -130,7 +130,7 @@ def test_another_language_links_by_dictionary_and_ignores_other_wikis_tables(tmp
         {"de": wiki.multistream(wiki.xml_parts("de", pages, {})), "en": wiki.page_props()},
         report=notes.append,
     )
-    [mention] = Linker(kb, method="prior", tagger="dictionary").link("wir fahren morgen nach Köln").mentions
+    [mention] = Linker(kb).link("wir fahren morgen nach Köln").mentions
     assert (mention.url, mention.qid) == ("https://de.wikipedia.org/wiki/K%C3%B6ln", None)
     assert any("models are English" in note for note in notes)
 
@@ -142,6 +142,7 @@ def test_another_language_links_by_dictionary_and_ignores_other_wikis_tables(tmp
         ("no-footer.xml.bz2", wiki.multistream(wiki.xml_parts()[:-1])),
         ("flipped.xml.bz2", PAGES[:900] + b"\0\0" + PAGES[902:]),
         ("empty.xml.bz2", b""),
+        ("zeros.bz2", bytes(100)),
         ("error-page.xml.bz2", b"<html>429</html>"),
         ("cut.sql.gz", wiki.page_props()[:-12]),
         ("cut.sql", gzip.decompress(wiki.page_props())[:-40]),
@@ -162,6 +163,7 @@ def test_a_damaged_dump_is_named_and_the_old_kb_stays(built, tmp_path, name, con
         ({"notes.txt": b"hello"}, "no XML dump"),
         ({"en": PAGES, "de": wiki.multistream(wiki.xml_parts("de"))}, "several wikis"),
         ({"x1.xml-p1p9.bz2": PAGES, "x3.xml-p20p29.bz2": PAGES}, "pages 10 to 19"),
+        ({"enwiki-20250101-a": PAGES, "enwiki-20260101-a": PAGES}, "several dates"),
         ({"en": PAGES, "more.xml.bz2.part": b""}, "unfinished download"),
     ],
 )

@@ -61,3 +61,8 @@ def test_a_link_survives_any_markup_after_it(wikitext):
 @pytest.mark.parametrize("mark", MARKS)
 def test_enormous_unbalanced_markup_ends(mark):
     assert parse("[[Rome]] " + mark * (400_000 // len(mark)))["targets"] == ["Rome"]
+
+
+def test_templates_that_only_look_like_disambiguation():
+    assert templates.is_disambiguation("{{Place name disambiguation|geo}}")
+    assert not templates.is_disambiguation("{{Italic disambiguation}} {{disambiguation needed|date=May}}")

@@ -77,7 +77,8 @@ def test_other_linkers_addresses_are_mapped(tmp_path, small_kb, record):
     ("record", "message"),
     [
         ({"id": 2}, "no id"),
-        ({"id": 1, "text": "other"}, "not that of the gold"),
+        ({"id": 1, "links": []}, "no line of"),
+        ({"id": 1, "text": "other", "mentions": []}, "not that of the gold"),
         ({"id": 1, "mentions": [{"start": 0, "end": 99}]}, "outside"),
     ],
 )

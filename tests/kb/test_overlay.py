@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from twite import Linker, TwiteError
+from twite import Linker, Post, Span, TwiteError
 
 HEADER = "action,aliases,title,id,kind,case_sensitive\n"
 
@@ -42,6 +42,16 @@ def test_a_new_entity_beats_its_famous_namesake(with_rows):
         None,
         None,
     )
+
+
+def test_a_new_entity_named_like_other_things(with_rows):
+    assert links(with_rows(",,Phoenix,app-5,software,\n"), "Phoenix crashed again") == [("Phoenix", "app-5")]
+
+
+def test_a_forbidden_alias_borrows_nothing(with_rows):
+    linker = with_rows("forbid,ManU,,,,\n", method="collective", tagger="given")
+    posts = [Post(name, mentions=[Span(0, len(name))]) for name in ("Manchester United", "ManU")]
+    assert [post.mentions[0].linked for post in linker.link_many(posts)] == [True, False]
 
 
 def test_an_alias_for_an_existing_entity(with_rows):
@@ -93,6 +103,7 @@ def test_a_file_as_a_spreadsheet_saves_it(with_rows):
         ("pin,X,,,,\n", "needs a title, qid or id"),
         (",,A,1,,\n,,B,1,,\n", "line 3: the id 1 already belongs to A"),
         ("pin,Ham,Berlin,,,\npin,ham,Paris,,,\n", "line 3: this contradicts line 2"),
+        ("pin,C#,Berlin,,,\n", "cannot be told from 'c'"),
         (",!!!,Berlin,,,\n", "letters or digits"),
         (",a,Paris, Texas,1,city,no\n", "more cells than the header"),
         (',"a,Berlin,,,\n', "quotation marks"),

@@ -47,7 +47,8 @@ def test_entity_record(small_kb):
 
 def test_titles_follow_redirects_but_not_anchors(small_kb):
     assert small_kb.by_title("Barack Hussein Obama") == small_kb.by_title("Barack Obama") is not None
-    assert small_kb.by_title("Obama") is None
+    for title in ("Obama", "Barack Hussein Obama#", "Barack Hus Sein Obama"):
+        assert small_kb.by_title(title) is None
 
 
 def test_page_words_are_given_or_come_from_the_texts(small_kb):

@@ -35,7 +35,7 @@ def test_awkward_posts(linker, case):
         ("stuck at JFK waiting for my Delta flight", "JFK", "John F. Kennedy International Airport"),
         ("JFK and Nixon debated on TV in 1960", "JFK", "John F. Kennedy"),
         ("moving to Portland, Maine next week", "Portland", "Portland, Maine"),
-        ("just landed in Cincinatti", "Cincinatti", "Cincinnati"),
+        ("just landed in Barcellona", "Barcellona", "Barcelona"),
     ],
 )
 def test_context_and_spelling(linker, text, name, title):

@@ -51,3 +51,9 @@ def test_tokens_are_in_order_and_inside_their_post(tokenize, texts):
         assert edges == sorted(edges)
         assert all(0 <= edge <= len(text) for edge in edges)
     assert (tokens.end > tokens.start).all()
+
+
+def test_handles_and_cashtags_that_touch(tokenize):
+    tokens = tokenize(["$TSLA$AAPL @nasa@cnn @Beyoncé cnn.com?x=Obama bbc.co.uk"])
+    assert texts_of(tokens) == ["$TSLA", "$AAPL", "@nasa", "@cnn", "@Beyoncé", "cnn.com?x=Obama", "bbc.co.uk"]
+    assert tokenize(["a\rb\u2028c\r\nd"]).barrier.sum() == 3

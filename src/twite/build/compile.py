@@ -17,10 +17,10 @@ from twite.build.entities import write_entities
 from twite.build.files import published_whole
 from twite.build.graph import write_in_links, write_topics
 from twite.build.ranking import load_core_list, number_entities
-from twite.build.tables import language_of, open_tables
+from twite.build.tables import open_tables
 from twite.errors import TwiteError
 from twite.kb.kinds import TYPE_NAMES
-from twite.kb.layout import FORMAT_VERSION, MANIFEST, ClassCount, Manifest, check_of
+from twite.kb.layout import FORMAT_VERSION, MANIFEST, ClassCount, Manifest, check_of, language_of
 from twite.text.frequencies import WordFrequencies
 
 # DuckDB spills to disk past this.

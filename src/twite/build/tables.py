@@ -75,10 +75,6 @@ class TablesInfo(msgspec.Struct):
     wiki: Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z-]*\Z")] = "en"
 
 
-def language_of(wiki: str) -> str:
-    return "en" if wiki == "simple" else wiki
-
-
 def open_tables(database: duckdb.DuckDBPyConnection, folder: Path) -> TablesInfo:
     """Define `given_entities`, `given_aliases`, `given_links` and `given_classes`."""
     if not (folder / "entities.parquet").is_file():

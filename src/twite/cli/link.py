@@ -64,19 +64,23 @@ def link(
     """
     from twite.corpus.workers import link_batches
     from twite.linker import Linker
-    from twite.processes import default_workers
+    from twite.processes import collect_garbage_rarely, default_workers
 
     if out and out.suffix.lower() in _OTHER_ENDINGS:
         raise UsageError(f"Twite writes JSON Lines, not {out.suffix}; name a file that ends in .jsonl")
+    collect_garbage_rarely()
     posts = _posts(files, texts, input_format)
     linker = Linker(open_kb(kb), **options)
     # PyTorch uses every core by itself.
-    workers = workers or (1 if options["tagger"].startswith("hf:") else default_workers())
+    workers = workers or (1 if (options["tagger"] or "").startswith("hf:") else default_workers())
+    own_files = [path for path in (options["entities"], options["model"]) if path]
+    if not all(path.is_file() and not path.is_relative_to("/dev") for path in own_files):
+        workers = 1  # each worker reads these files, and a pipe can be read only once
     with closing(
         link_batches(linker, {"kb": linker.kb.folder, **options}, linker.batches(posts), workers)
     ) as batches:
         if out and str(out) != STANDARD_INPUT:
-            _write(batches, out, files, overwrite)
+            _write(batches, out, [*files, *own_files], overwrite)
             return
         for batch in batches:
             (_print_posts if wants_table(as_json) else print_json)(batch)
@@ -98,7 +102,7 @@ def _posts(files: tuple[str, ...], texts: tuple[str, ...], input_format: str | N
     return with_pauses(posts) if STANDARD_INPUT in files else posts
 
 
-def _write(batches: Iterator[list[LinkedPost]], out: Path, inputs: tuple[str, ...], overwrite: bool) -> None:
+def _write(batches: Iterator[list[LinkedPost]], out: Path, inputs: list[str | Path], overwrite: bool) -> None:
     began, posts, links = time.monotonic(), 0, 0
     with written_whole(out, inputs=inputs, overwrite=overwrite) as file:
         for batch in batches:

@@ -28,12 +28,9 @@ workers_option = click.option(
 def linker_options(command: Command) -> Command:
     """Options named after the arguments of `Linker`."""
     options = [
-        click.option(
-            "--method", default="joint", metavar="M", help="joint (default), tweeki, collective or prior."
-        ),
+        click.option("--method", metavar="M", help="joint (default), tweeki, collective or prior."),
         click.option(
             "--tagger",
-            default="bundled",
             metavar="T",
             help="bundled (default), dictionary, given, hf:NAME or spacy:NAME.",
         ),
@@ -62,6 +59,8 @@ def open_kb(folder: Path | None) -> "KnowledgeBase":
             f"Using the small built-in KB ({len(kb.entities):,} entities); "
             "for a full one, run `twite kb build --wiki en`."
         )
+    if not kb.is_english:
+        note("The trained models are English, so this KB defaults to --method prior --tagger dictionary.")
     return kb
 
 

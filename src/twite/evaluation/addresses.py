@@ -14,8 +14,16 @@ _PAGE = re.compile(
 _ITEM = re.compile(r"(?:https?://(?:www\.)?wikidata\.org/(?:wiki|entity)/)?(Q[1-9]\d*)")
 
 
-def is_address(name: str | None) -> bool:
-    return (name or "").startswith(("http://", "https://"))
+class AddressedSpan(Span):
+    url: str | None = None
+
+
+def with_address_followed(mention: AddressedSpan, kb: KnowledgeBase) -> Span:
+    """A mention in the record format may give an address in place of its title or QID, or only a `url`."""
+    names = (mention.title, mention.qid, None if mention.linked else mention.url)
+    if address := next((name for name in names if name and name.startswith(("http://", "https://"))), None):
+        return with_entity(Span(mention.start, mention.end, mention.type), address, kb)
+    return Span(mention.start, mention.end, mention.type, mention.qid, mention.title)
 
 
 def with_entity(span: Span, name: str, kb: KnowledgeBase) -> Span:

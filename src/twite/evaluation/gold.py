@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from twite.errors import TwiteError
-from twite.evaluation.addresses import is_address, with_entity
+from twite.evaluation.addresses import AddressedSpan, with_address_followed, with_entity
 from twite.formats.conll import read_conll, split_entity
 from twite.formats.posts import parse_record
 from twite.kb.store import KnowledgeBase
@@ -45,6 +45,7 @@ class _JsonGold(msgspec.Struct):
     """The fields that tell the JSON formats apart."""
 
     id: str | int | None = None
+    mentions: list[AddressedSpan] | None = None
     entities: list[_Entity] | None = None
     labels: list[_ElevantLabel] | None = None
     sentence: str | None = None
@@ -100,9 +101,7 @@ def _parse_json(line: str, number: int, kb: KnowledgeBase) -> GoldPost:
             if label.parent is None
         ]
         return GoldPost(Post(post.text, post.id, mentions=spans))
-    post.mentions = [
-        with_entity(span, span.title or "", kb) if is_address(span.title) else span for span in post.mentions
-    ]
+    post.mentions = [with_address_followed(mention, kb) for mention in fields.mentions or ()]
     if fields.entities is None:
         return GoldPost(post)
     return GoldPost(post, [Span(0, 0, None, entity.qid, entity.title) for entity in fields.entities])

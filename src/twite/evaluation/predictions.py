@@ -1,19 +1,16 @@
 """Another linker's predictions, lined up with the gold posts."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from twite.errors import TwiteError
-from twite.evaluation.addresses import is_address, with_entity
+from twite.evaluation.addresses import AddressedSpan, with_address_followed, with_entity
 from twite.kb.store import KnowledgeBase
 from twite.records import Post, Span
 from twite.text.lines import at_line, read_lines
-
-
-class _Mention(Span):
-    url: str | None = None
 
 
 class _ElevantMention(msgspec.Struct):
@@ -25,7 +22,7 @@ class _ElevantMention(msgspec.Struct):
 class _Prediction(msgspec.Struct):
     id: str | int | None = None
     text: str | None = None
-    mentions: list[_Mention] | None = None
+    mentions: list[AddressedSpan] | None = None
     predictions: list[_ElevantMention] | None = None
 
 
@@ -47,6 +44,11 @@ def read_predictions(path: Path, gold: Sequence[Post], kb: KnowledgeBase) -> lis
         raise TwiteError(
             f"no id in {path} is a gold post's: it starts with {ids[0]!r}, and the gold with {gold[0].id!r}"
         )
+    if not in_order and len(by_id) < len(lines):
+        repeated = Counter(ids).most_common(1)[0][0]
+        raise TwiteError(f"{path} has several lines with the id {repeated!r}; give each post one line")
+    if all(prediction.mentions is None and prediction.predictions is None for _, prediction in lines):
+        raise TwiteError(f'no line of {path} has "mentions" or "predictions"')
     posts = []
     for position, post in enumerate(gold):
         number, prediction = lines[position] if in_order else by_id.get(post.id, (0, _Prediction()))
@@ -60,12 +62,7 @@ def read_predictions(path: Path, gold: Sequence[Post], kb: KnowledgeBase) -> lis
 
 
 def _spans(prediction: _Prediction, kb: KnowledgeBase) -> list[Span]:
-    spans = []
-    for mention in prediction.mentions or ():
-        span = Span(mention.start, mention.end, mention.type, mention.qid, mention.title)
-        addresses = (mention.title, mention.qid, None if span.linked else mention.url)
-        address = next(filter(is_address, addresses), None)
-        spans.append(with_entity(Span(span.start, span.end, span.type), address, kb) if address else span)
+    spans = [with_address_followed(mention, kb) for mention in prediction.mentions or ()]
     for found in prediction.predictions or ():
         span, name = Span(found.start_char, found.end_char), found.entity_reference
         spans.append(with_entity(span, name, kb) if name and not name.startswith(("NIL", "<")) else span)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from twite.errors import TwiteError
+from twite.text.lines import STANDARD_INPUT
 
 
 @contextmanager
@@ -16,7 +17,7 @@ def written_whole(
     if path.is_dir():
         raise TwiteError(f"{path} is a folder; name a file")
     if path.is_file():
-        if any(Path(each).exists() and path.samefile(each) for each in inputs):
+        if any(_is_same_file(path, each) for each in inputs):
             raise TwiteError(f"{path} is also the input; name another file")
         if not overwrite:
             raise TwiteError(f"{path} exists; name another file, or pass --overwrite")
@@ -34,3 +35,9 @@ def written_whole(
     finally:
         if not in_place and partial.exists():
             partial.unlink()
+
+
+def _is_same_file(path: Path, other: str | Path) -> bool:
+    if str(other) == STANDARD_INPUT:
+        return os.path.samestat(path.stat(), os.fstat(0))
+    return Path(other).exists() and path.samefile(other)

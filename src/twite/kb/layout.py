@@ -125,6 +125,10 @@ def read_manifest(folder: Path, *, check_every_byte: bool = False) -> Manifest:
     return manifest
 
 
+def language_of(wiki: str) -> str:
+    return "en" if wiki == "simple" else wiki
+
+
 def damaged(folder: Path, reason: str) -> TwiteError:
     return TwiteError(f"the KB at {folder} is damaged ({reason}); build it again with `twite kb build`")
 

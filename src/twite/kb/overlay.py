@@ -18,7 +18,15 @@ from twite.kb.kinds import KIND_NUMBERS, TYPE_NUMBERS, TYPE_OF_KIND
 from twite.kb.layout import ENTITY, LONGEST_KEY, NO_ENTITY, SENSE, Flag
 from twite.kb.own_entities import OwnRow, read_own_rows
 from twite.kb.store import NO_ALIAS, Entity, KnowledgeBase
-from twite.text.folding import count_words, fold, handle_key, ticker_key, unescape
+from twite.text.folding import (
+    count_words,
+    fold,
+    handle_key,
+    hangs_on_a_sign,
+    ticker_key,
+    unescape,
+    word_count_bit,
+)
 from twite.text.lines import at_line
 from twite.text.pieces import topics_of_texts
 
@@ -62,7 +70,7 @@ class Overlay(KnowledgeBase):
         if entity is None and row.action != "forbid":
             raise TwiteError("the row needs a title, qid or id, to say which entity its aliases mean")
         names = [(row.action, alias) for alias in row.aliases]
-        if is_new and row.title:
+        if is_new and row.title and not (row.aliases and hangs_on_a_sign(row.title)):
             names.append((row.action if not row.aliases else "add", row.title))
         return [
             _Rule(action, alias, _spelling(alias) if row.case_sensitive else None, entity, line)
@@ -76,6 +84,8 @@ class Overlay(KnowledgeBase):
             by_title = self._base.by_title(row.title) if row.title else None
             if by_qid is None and by_title is not None and row.qid and self._base.entity(by_title).qid:
                 by_title = None  # a namesake of the item that the row means
+            if by_qid is not None and by_title not in (None, by_qid):
+                raise TwiteError(f"{row.qid} is {self._base.entity(by_qid).title}, not {row.title}")
             if (known := by_title if by_qid is None else by_qid) is not None:
                 return known, False
         handle = row.id or row.qid or row.title
@@ -120,6 +130,7 @@ class Overlay(KnowledgeBase):
             (first + self._own_keys[key], each): alias for alias, (key, each) in enumerate(variants, first)
         }
         self.pins: dict[int, int] = {}
+        self.additions: dict[int, tuple[int, float]] = {}
         senses = []
         for alias, (key, spelling) in enumerate(variants, first):
             holding = [rule for rule in rules[key] if rule.spelling in (None, spelling)]
@@ -130,6 +141,8 @@ class Overlay(KnowledgeBase):
             )
             if any(rule.action == "pin" for rule in holding) and len(senses[-1]):
                 self.pins[alias] = int(senses[-1]["entity"][0])
+            elif len(senses[-1]) and senses[-1]["entity"][0] >= len(self.entities):
+                self.additions[alias] = int(senses[-1]["entity"][0]), float(senses[-1]["prior"][0])
         self._own_senses = np.concatenate([self.senses[:0], *senses])
         self._own_bounds = bounds_of([len(each) for each in senses])
         self._own_anchors = np.array([each["anchors"].sum() for each in senses], np.int64)
@@ -210,6 +223,8 @@ def _key(alias: str) -> str:
     key = handle_key(alias) if alias[0] == "@" else ticker_key(alias) if alias[0] == "$" else fold(alias)
     if not 0 < len(key.lstrip("@$")) <= LONGEST_KEY:
         raise TwiteError(f"the alias {alias!r} must have from 1 to {LONGEST_KEY} letters or digits")
+    if hangs_on_a_sign(alias):
+        raise TwiteError(f"the alias {alias!r} cannot be told from {key!r}, since signs are ignored")
     return key
 
 
@@ -258,4 +273,4 @@ def _own_sense(entity: int, alias: str) -> tuple[object, ...]:
     source = {"@": Flag.HANDLE, "$": Flag.CORE_MAIN}.get(
         alias[0], Flag.CORE_MAIN | Flag.TITLE | Flag.REDIRECT
     )
-    return (entity, 0, 1.0, source | written, 1 << (min(max(count_words(alias), 1), 8) - 1), 0)
+    return (entity, 0, 1.0, source | written, word_count_bit(alias), 0)

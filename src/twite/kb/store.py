@@ -15,9 +15,9 @@ import platformdirs
 from twite import packaged
 from twite.arrays import Bools, Ints, Table, expand
 from twite.kb.kinds import KIND_NAMES, TYPE_NAMES
-from twite.kb.layout import TEXT_COLUMNS, Flag, damaged, read_manifest
+from twite.kb.layout import TEXT_COLUMNS, Flag, damaged, language_of, read_manifest
 from twite.records import EntityType
-from twite.text.folding import fold, handle_key, ticker_key
+from twite.text.folding import fold, handle_key, hangs_on_a_sign, ticker_key, word_count_bit
 from twite.text.frequencies import WordFrequencies
 
 NO_ALIAS = -1
@@ -68,6 +68,10 @@ class KnowledgeBase:
     @property
     def is_builtin(self) -> bool:
         return self.folder == packaged.BUILTIN_KB.absolute()
+
+    @property
+    def is_english(self) -> bool:
+        return language_of(self.manifest.wiki) == "en"
 
     @property
     def link_count(self) -> int:
@@ -139,7 +143,11 @@ class KnowledgeBase:
         for number in senses["entity"][senses["flags"] & Flag.TITLE > 0].tolist():
             if self.text("title", number) == title:
                 return int(number)
-        redirected = senses["entity"][senses["flags"] & Flag.REDIRECT > 0]
+        # Only a redirect's key is stored, so take care that "C#" is not "C", nor "The Rapist" "Therapist".
+        if hangs_on_a_sign(title):
+            return None
+        is_spaced = senses["word_counts"] & word_count_bit(title) > 0
+        redirected = senses["entity"][(senses["flags"] & Flag.REDIRECT > 0) & is_spaced]
         return int(redirected[0]) if len(redirected) else None
 
     def by_qid(self, qid: str) -> int | None:

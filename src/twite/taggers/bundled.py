@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from twite.matching import MOST_TOKENS, is_whole
 from twite.records import TYPES
 from twite.taggers.inputs import tagger_inputs
 from twite.taggers.labels import BEGIN, END, INSIDE, LABEL_COUNT, SINGLE
-from twite.taggers.names import Name, name_at, tags_and_handles, without_overlap
+from twite.taggers.names import Name, names_at, tags_and_handles, without_overlap
 from twite.text.tokens import Role, Tokens
 
 LEAST_NAME_PROBABILITY = 0.4
@@ -79,12 +80,10 @@ class Tagging:
 
     def names(self) -> list[Name]:
         first, last, probability = self.proposals(LEAST_NAME_PROBABILITY)
-        types = self.types(first, last).argmax(axis=1)
-        names = [
-            name_at(self.tokens, first.item(at), last.item(at), TYPES[types.item(at)], probability.item(at))
-            for at in np.argsort(-probability, kind="stable").tolist()
-        ]
-        return without_overlap(tags_and_handles(self.tokens) + names)
+        types = [TYPES[best] for best in self.types(first, last).argmax(axis=1).tolist()]
+        names = names_at(self.tokens, first, last, types, probability.tolist())
+        names.sort(key=attrgetter("probability"), reverse=True)
+        return without_overlap(self.tokens, tags_and_handles(self.tokens) + names)
 
 
 class BundledTagger:

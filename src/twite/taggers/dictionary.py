@@ -5,7 +5,7 @@ import numpy as np
 from twite.arrays import Bools
 from twite.batch import Batch
 from twite.matching import Matches, anchor_zipf, is_guessed
-from twite.taggers.names import Name, name_at, tags_and_handles, without_overlap
+from twite.taggers.names import Name, names_at, tags_and_handles, without_overlap
 from twite.text.tokens import Case
 
 # Zipf frequencies, where about 5 is that of "paris" and 6 of "home".
@@ -19,9 +19,9 @@ class DictionaryTagger:
     def tag(self, batch: Batch) -> list[Name]:
         matches = batch.matches
         found = np.flatnonzero(_look_like_names(matches))
-        longest_first = found[np.argsort(matches.first[found] - matches.last[found], kind="stable")].tolist()
-        names = [name_at(batch.tokens, matches.first.item(at), matches.last.item(at)) for at in longest_first]
-        return without_overlap(tags_and_handles(batch.tokens) + names)
+        longest_first = found[np.argsort(matches.first[found] - matches.last[found], kind="stable")]
+        names = names_at(batch.tokens, matches.first[longest_first], matches.last[longest_first])
+        return without_overlap(batch.tokens, tags_and_handles(batch.tokens) + names)
 
 
 def _look_like_names(matches: Matches) -> Bools:

@@ -4,9 +4,11 @@ import importlib
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from twite.batch import Batch
 from twite.errors import TwiteError
-from twite.taggers.names import Name, name_at, tags_and_handles, without_overlap
+from twite.taggers.names import Name, names_at, tags_and_handles, without_overlap
 from twite.text.tokens import Role
 
 # Labels of spaCy and OntoNotes that are not names of entities.
@@ -34,5 +36,5 @@ def on_tokens(batch: Batch, names: Iterable[Name]) -> list[Name]:
         while last >= first and not tokens.keyed[last]:
             last -= 1
         if first <= last:
-            mended.append(name_at(tokens, first, last, name.type, name.probability))
-    return without_overlap(tags_and_handles(tokens) + mended)
+            mended += names_at(tokens, np.array([first]), np.array([last]), [name.type], [name.probability])
+    return without_overlap(tokens, tags_and_handles(tokens) + mended)

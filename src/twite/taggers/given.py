@@ -12,4 +12,6 @@ class GivenTagger:
             for number, post in enumerate(batch.posts)
             for span in post.mentions
         ]
-        return without_overlap(sorted(names, key=lambda name: (name.start - name.end, name.start)))
+        return without_overlap(
+            batch.tokens, sorted(names, key=lambda name: (name.start - name.end, name.start))
+        )

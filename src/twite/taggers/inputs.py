@@ -13,8 +13,8 @@ DILATIONS = (1, 2, 4)
 def tagger_inputs(batch: Batch) -> dict[str, Table]:
     tokens = batch.tokens
     looks = columns(
-        one_hot(tokens.role, len(Role)),
-        one_hot(tokens.case, len(Case)),
+        one_hot(tokens.role, Role.COUNT),
+        one_hot(tokens.case, Case.COUNT),
         tokens.glued,
         tokens.zipf / 7,
         tokens.zipf == 0,

@@ -1,10 +1,13 @@
 """What every tagger returns, and the protocol that it follows."""
 
 from collections.abc import Iterable
+from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from twite.arrays import Ints
 from twite.batch import Batch
 from twite.records import EntityType, Form
 from twite.text.tokens import Role, Tokens
@@ -34,31 +37,47 @@ class Tagger(Protocol):
         ...
 
 
-def name_at(
-    tokens: Tokens, first: int, last: int, type_: EntityType | None = None, probability: float = 1.0
-) -> Name:
-    """The name on a run of tokens. One that takes a whole hashtag takes its # too."""
-    takes_hash = tokens.role[first] == Role.TAG_FIRST and tokens.glued[first] and not tokens.mid_hashtag[last]
-    start = tokens.start.item(first - 1 if takes_hash else first)
-    return Name(tokens.post.item(first), start, tokens.end.item(last), type_, probability)
+def names_at(
+    tokens: Tokens,
+    first: Ints,
+    last: Ints,
+    types: Iterable[EntityType | None] | None = None,
+    probabilities: Iterable[float] | None = None,
+) -> list[Name]:
+    """The names on runs of tokens. One that takes a whole hashtag takes its # too."""
+    takes_hash = (tokens.role[first] == Role.TAG_FIRST) & tokens.glued[first] & ~tokens.mid_hashtag[last]
+    places = tokens.post[first].tolist(), tokens.start[first - takes_hash].tolist(), tokens.end[last].tolist()
+    return list(
+        map(
+            Name,
+            *places,
+            repeat(None) if types is None else types,
+            repeat(1.0) if probabilities is None else probabilities,
+        )
+    )
 
 
 def tags_and_handles(tokens: Tokens) -> list[Name]:
     """Every @handle and cashtag: their form alone makes them names."""
-    found = np.flatnonzero((tokens.role == Role.HANDLE) | (tokens.role == Role.CASHTAG)).tolist()
-    return [name_at(tokens, at, at, "ORG" if tokens.role[at] == Role.CASHTAG else None) for at in found]
+    found = np.flatnonzero((tokens.role == Role.HANDLE) | (tokens.role == Role.CASHTAG))
+    return names_at(
+        tokens,
+        found,
+        found,
+        ("ORG" if role == Role.CASHTAG else None for role in tokens.role[found].tolist()),
+    )
 
 
-def without_overlap(names: Iterable[Name]) -> list[Name]:
+def without_overlap(tokens: Tokens, names: Iterable[Name]) -> list[Name]:
     """In text order, each name that overlaps none that was offered before it."""
-    taken: set[tuple[int, int]] = set()
+    taken = [bytearray(len(text)) for text in tokens.texts]
     kept = []
     for name in names:
-        cells = [(name.post, offset) for offset in range(name.start, name.end)]
-        if taken.isdisjoint(cells):
-            taken.update(cells)
+        post, start, end, _, _ = name
+        if taken[post].find(1, start, end) < 0:
+            taken[post][start:end] = b"\1" * (end - start)
             kept.append(name)
-    return sorted(kept, key=lambda name: name[:2])
+    return sorted(kept, key=itemgetter(0, 1))
 
 
 def form_of(tokens: Tokens, name: Name) -> Form:

@@ -42,6 +42,15 @@ def count_words(name: str) -> int:
     return len(_WORD.findall(name))
 
 
+def word_count_bit(name: str) -> int:
+    return 1 << (min(max(count_words(name), 1), 8) - 1)
+
+
+def hangs_on_a_sign(name: str) -> bool:
+    """Whether folding loses a sign that makes the name what it is, as in "C#" and ".NET"."""
+    return name.startswith(".") or name.endswith(("#", "*"))
+
+
 def handle_key(handle: str) -> str:
     """Handles are identifiers, so only their case is folded: @a_b is not @ab."""
     return "@" + handle.lstrip("@＠").lower()

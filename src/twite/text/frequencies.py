@@ -73,7 +73,8 @@ class WordFrequencies:
             for word, index in self._words.iter_prefixes_with_ids(part[start:]):
                 cost = _ZIPF_OF_CERTAINTY - self._hundredths.item(index) / 100 + _COST_OF_A_CUT
                 end = start + len(word)
-                best[end] = min(best[end], (best[start][0] + cost, start))
+                if best[start][0] + cost < best[end][0]:
+                    best[end] = (best[start][0] + cost, start)
         cuts = [len(part)]
         while cuts[-1]:
             cuts.append(best[cuts[-1]][1])

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property, lru_cache
 from struct import Struct
 from typing import NamedTuple
@@ -16,7 +15,8 @@ from twite.text.folding import CHARACTER_REFERENCE, fold, unescape
 from twite.text.frequencies import WordFrequencies
 
 
-class Role(IntEnum):
+# Plain numbers, not enums: NumPy is several times slower to compare an array with an enum.
+class Role:
     WORD = 0
     TAG_FIRST = 1  # the first word of a hashtag
     TAG_REST = 2
@@ -26,14 +26,16 @@ class Role(IntEnum):
     HANDLE = 6
     CASHTAG = 7
     ADDRESS = 8  # a URL or mail address
+    COUNT = 9
 
 
-class Case(IntEnum):
+class Case:
     NONE = 0
     LOWER = 1
     TITLE = 2
     UPPER = 3
     MIXED = 4
+    COUNT = 5
 
 
 class Word(NamedTuple):
@@ -54,11 +56,13 @@ _CLITIC = r"(?:['’`]|&\#0?39;|&apos;)(?i:s|ll|ve|re|d)(?![\p{L}\p{N}])"
 _TOKEN = regex.compile(
     rf"""
       (?P<ADDRESS>(?i:(?:https?|ftp)://|www\.(?=\w))\S*
-        | (?:[a-zA-Z0-9-]{{1,63}}\.){{1,4}}(?:{_ENDING}|me|be|to|it|us|de|fr|ca|in|gd|st)/\S*
+        | (?:[a-zA-Z0-9-]{{1,63}}\.){{1,4}}(?:{_ENDING}|me|be|to|it|us|de|fr|ca|in|gd|st)(?:/|\?\w+=)\S*
+        | (?:[a-z0-9-]{{1,63}}\.){{2,4}}{_ENDING}\b
         | \w[\w.+-]{{0,63}}@(?:[\w-]{{1,63}}\.){{1,4}}[a-zA-Z]{{2,24}}\b)
-    | (?P<HANDLE>(?:(?<![\p{{Latin}}\d])|(?<=RT))[@＠](?!\d{{1,4}}(?i:[ap]m)?\b)[a-zA-Z0-9_]++
+    | (?P<HANDLE>(?:(?<![\p{{Latin}}\d])|(?<=RT|@\w{{1,20}}))[@＠](?!\d{{1,4}}(?i:[ap]m)?\b)
+        [\p{{Latin}}\p{{M}}0-9_]++
         (?:@(?:[\w-]+\.){{1,4}}[a-z]{{2,24}}\b | (?:[a-z0-9-]{{0,63}}\.){{1,4}}{_ENDING}\b)?)
-    | (?P<CASHTAG>(?<![\w$])\$[a-zA-Z]{{1,6}}(?:[._-][A-Z]\b)?(?![\w$]))
+    | (?P<CASHTAG>(?:(?<![\w$])|(?<=\$[A-Z]{{1,6}}))\$[a-zA-Z]{{1,6}}(?:[._-][A-Z]\b)?(?!\w|\$(?![A-Z])))
     | (?P<REFERENCE>(?!{_CLITIC}){CHARACTER_REFERENCE})
     | (?P<HASH>[\#＃][ ]?(?=[\d_]{{0,8}}\p{{L}})[\p{{L}}\p{{N}}\p{{M}}_]++)
     | (?P<CLITIC>{_CLITIC})
@@ -69,8 +73,9 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE,
 )
+_ROLE_BY_GROUP: dict[str, int] = {**vars(Role), "REFERENCE": Role.SYMBOL}
 # Tokenised corpora write "# tag", so that space does not end a chunk.
-_CHUNK = re.compile(r"# (?=[^\W\d_])\S+|\S+|\n\s*")
+_CHUNK = re.compile(r"# (?=[^\W\d_])\S+|\S+|[\n\r\x85\u2028\u2029]\s*")
 _LONGEST_CACHED = 80
 _ROW = Struct("<iiBBBxf")
 _ROW_TYPE = np.dtype(
@@ -158,8 +163,8 @@ class Tokens:
     def case_shares(self) -> Table:
         """By post, the share of its words in lower, title and upper case."""
         is_word = self.role == Role.WORD
-        cells = self.post[is_word] * len(Case) + self.case[is_word]
-        counts = np.bincount(cells, minlength=len(self.texts) * len(Case)).reshape(-1, len(Case))
+        cells = self.post[is_word] * Case.COUNT + self.case[is_word]
+        counts = np.bincount(cells, minlength=len(self.texts) * Case.COUNT).reshape(-1, Case.COUNT)
         counts = counts[:, Case.LOWER : Case.MIXED]
         shares: Table = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         return shares
@@ -199,7 +204,7 @@ class Tokenizer:
 
     def _split(self, chunk: str) -> tuple[tuple[Word, ...], bytes]:
         """The words of a run of non-spaces, and their rows with offsets inside it."""
-        if chunk[0] == "\n":
+        if chunk[0].isspace():
             return (_LINE_BREAK,), _ROW.pack(0, 1, Role.SYMBOL, Case.NONE, False, 0.0)
         words, rows = [], []
         for start, end, role in self._pieces(chunk):
@@ -219,10 +224,12 @@ class Tokenizer:
     def _pieces(self, chunk: str) -> list[tuple[int, int, int]]:
         if chunk.isascii() and chunk.isalnum():
             return [(0, len(chunk), Role.WORD)]
+        if chunk.startswith(("http://", "https://")):
+            return [(0, len(chunk), Role.ADDRESS)]
         pieces: list[tuple[int, int, int]] = []
         for found in _TOKEN.finditer(chunk):
             start, end = found.span()
-            role = Role.SYMBOL if found.lastgroup == "REFERENCE" else Role[found.lastgroup or ""]
+            role = _ROLE_BY_GROUP[found.lastgroup or ""]
             if role != Role.HASH:
                 pieces.append((start, end, role))
                 continue
@@ -233,7 +240,7 @@ class Tokenizer:
         return pieces
 
 
-def case_of(word: str) -> Case:
+def case_of(word: str) -> int:
     if word.islower():
         return Case.LOWER
     if word.istitle() and (len(word) < 3 or not word.isupper()):

@@ -1,6 +1,7 @@
 """Parsing the dumps' shards in parallel, each into a Parquet part that a later run can reuse."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import as_completed
 from dataclasses import replace
@@ -76,7 +77,9 @@ def _part_name(shard: Shard, *settings: object) -> str:
         shard.end,
         settings,
     )
-    return hashlib.sha256(repr(identity).encode()).hexdigest()[:24] + ".parquet"
+    # Parts sort as their dumps do, which decides between two copies of a page.
+    stem = re.sub(r"[^\w-]", "_", shard.path.name, flags=re.ASCII)[:150]
+    return f"{stem}.{hashlib.sha256(repr(identity).encode()).hexdigest()[:24]}.parquet"
 
 
 def _size(job: _Job) -> int:
@@ -89,7 +92,7 @@ def _run(jobs: list[_Job], total: int, workers: int) -> None:
             for job in jobs:
                 bar.update(_write_part(job))
             return
-        with process_pool(min(workers, len(jobs))) as pool:
+        with process_pool(min(workers, len(jobs)), long_jobs=True) as pool:
             for done in as_completed([pool.submit(_write_part, job) for job in jobs]):
                 bar.update(done.result())
 

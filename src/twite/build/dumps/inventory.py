@@ -1,5 +1,7 @@
 """Which files in a folder are dumps, told by their content and not by their names."""
 
+import bz2
+import gzip
 import re
 import zlib
 from collections.abc import Callable, Iterator
@@ -21,6 +23,7 @@ _DUMP_NAME = re.compile(r"\.(?:xml|sql|json)(?:-p\d+p\d+)?(?:\.bz2|\.gz)$|\.(?:x
 _UNFINISHED_NAME = re.compile(r"\.(?:part|crdownload|download)$")
 _WIKI_IN_SQL = re.compile(r"Database: ([a-z_]+)wiki\b")
 _WIKI_IN_NAME = re.compile(r"([a-z_]+)wiki-")
+_DATE_IN_NAME = re.compile(r"wiki-(\d{4}-?\d\d-?\d\d)-")
 _NUMBERED_PART = re.compile(r"\d\.xml-p(\d+)p(\d+)\.bz2$")
 
 
@@ -79,6 +82,8 @@ def take_inventory(
                 items.append(path)
             elif _DUMP_NAME.search(path.name):
                 raise ValueError("it does not start as a dump does")
+            elif not re.match(r"\d+:\d+:", head):  # a multistream index, which is not needed
+                report(f"Not using {path.name}, which is not a dump.")
     wiki = _chosen_wiki(source, {site.wiki for site in sites.values()}, wiki)
     pages = [path for path, site in sites.items() if site.wiki == wiki]
     # Page ids mean nothing in another wiki.
@@ -101,6 +106,8 @@ def take_inventory(
 
 def _head(path: Path) -> str:
     with open_dump(path) as stream:
+        if path.suffix in (".bz2", ".gz") and not isinstance(stream, bz2.BZ2File | gzip.GzipFile):
+            raise ValueError("it is not compressed as its name says")
         head = stream.read(1 << 14)
     # XML may be UTF-16, and then says so with its byte-order mark.
     return head.decode(
@@ -117,7 +124,12 @@ def _chosen_wiki(source: Path, found: set[str], asked: str | None) -> str:
 
 
 def _check_parts(pages: list[Path]) -> None:
-    """The numbered parts of a classic dump cover the page ids without a gap."""
+    """The files are of one date, and the numbered parts of a classic dump leave no gap."""
+    dates = sorted(
+        {found[1].replace("-", "") for path in pages if (found := _DATE_IN_NAME.search(path.name))}
+    )
+    if len(dates) > 1:
+        raise TwiteError(f"{pages[0].parent} holds pages of several dates ({', '.join(dates)}); keep one")
     ranges = sorted(
         {(int(found[1]), int(found[2])) for path in pages if (found := _NUMBERED_PART.search(path.name))}
     )

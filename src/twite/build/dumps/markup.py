@@ -27,7 +27,7 @@ def links(wikitext: str, trail: re.Pattern[str]) -> Iterator[tuple[str, str]]:
     """Each link's target as written, and its anchor: "[[bus]]es" has the anchor "buses"."""
     for link in _LINK.finditer(wikitext):
         letters = trail.match(wikitext, link.end())
-        anchor = link[2] or link[1].lstrip(": ").replace("_", " ")
+        anchor = link[2] or link[1].partition("#")[0].lstrip(": ").replace("_", " ")
         yield link[1], as_name(anchor + letters[0] if letters else anchor)
 
 

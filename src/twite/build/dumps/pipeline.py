@@ -16,8 +16,8 @@ from twite.build.dumps.inventory import Inventory, take_inventory
 from twite.build.dumps.mirror import Mirror
 from twite.build.files import check_replaceable, locked_beside
 from twite.build.progress import progress_bar
-from twite.build.tables import language_of
 from twite.errors import TwiteError
+from twite.kb.layout import language_of
 
 # Disk for parts, scratch tables and the KB, for each byte of compressed pages or of Wikidata.
 _DISK_FOR_PAGES, _DISK_FOR_WIKIDATA = 3.0, 0.1
@@ -43,8 +43,8 @@ class DumpBuild:
 
 def build_from_dumps(build: DumpBuild) -> None:
     check_replaceable(build.out)
-    _check_kept_folders(build)
     with build_errors(build.out), locked_beside(build.out, "work") as work:
+        _prepare_kept_folders(build)
         source = build.dumps or _fetch(build, work)
         inventory = take_inventory(source, build.wiki, build.wikidata, build.report)
         if build.dumps:
@@ -68,12 +68,13 @@ def build_from_dumps(build: DumpBuild) -> None:
                 shutil.rmtree(folder)
 
 
-def _check_kept_folders(build: DumpBuild) -> None:
+def _prepare_kept_folders(build: DumpBuild) -> None:
     for folder in filter(None, (build.keep_tables, build.keep_dumps)):
         if folder.resolve().is_relative_to(build.out.resolve()):
             raise TwiteError(f"{folder} is inside the KB's folder, which each build replaces; name another")
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise TwiteError(f"{folder} is not empty; name a new or empty folder")
+        folder.mkdir(parents=True, exist_ok=True)
 
 
 def _fetch(build: DumpBuild, work: Path) -> Path:
@@ -121,7 +122,7 @@ def _make_tables(build: DumpBuild, inventory: Inventory, work: Path) -> Path:
     if not inventory.wikidata and "page_props" not in dict(inventory.tables):
         build.report("There is no page_props table, so only the core list's entities will have QIDs.")
     if language != "en":
-        build.report("Twite's trained models are English: link with --tagger dictionary --method prior.")
+        build.report("Twite's trained models are English, so this KB will link by dictionary and prior.")
     stop_words = (
         wordfreq.top_n_list(language, _STOP_WORDS) if language in wordfreq.available_languages() else []
     )
@@ -144,7 +145,6 @@ def _make_tables(build: DumpBuild, inventory: Inventory, work: Path) -> Path:
 
 
 def _move_files(source: Path, target: Path) -> None:
-    target.mkdir(parents=True, exist_ok=True)
     for path in source.iterdir():
         shutil.move(path, target / path.name)
 

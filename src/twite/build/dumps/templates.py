@@ -2,7 +2,7 @@
 
 import re
 
-from twite.build.dumps.markup import as_name
+from twite.build.dumps.markup import as_name, prose
 
 _ARGUMENTS = r"\s{0,9}\|([^{}]{0,500}+)"
 _SHORT_DESCRIPTION = re.compile(r"\{\{ ?short[ _]description" + _ARGUMENTS, re.I)
@@ -14,7 +14,8 @@ _INFOBOX_COORDINATES = re.compile(r"\| {0,30}coord(?:inate)?s {0,40}= {0,9}\Z")
 _ACCOUNT = re.compile(r"\{\{ ?(twitter|x|x profile|bluesky)" + _ARGUMENTS, re.I)
 _ACCOUNT_LINK = re.compile(r"\n\* ?\[https?://(?:www\.)?(?:twitter|x)\.com/(?:#!/)?(\w{1,15})/?[ \]]")
 _DISAMBIGUATION = re.compile(
-    r"\{\{ ?(?:(?:[a-z -]{0,30} )?disambiguation(?: cleanup| page)?|disambig(?:ua)?|disamb|dab|hndis|geodis|"
+    r"\{\{ ?(?!italic)(?:(?:[a-z -]{0,30} )?disambiguation(?: cleanup| page)?|"
+    r"disambig(?:ua)?|disamb|dab|hndis|geodis|"
     r"numberdis|begriffsklärung|homonymie|desambiguación|desambiguação|dp|förgrening|пояснение|"
     r"неоднозначность|aimai) ?[|}]",
     re.I,
@@ -23,7 +24,7 @@ _DISAMBIGUATION = re.compile(
 
 def short_description(wikitext: str) -> str | None:
     found = _SHORT_DESCRIPTION.search(wikitext)
-    description = as_name(found[1].partition("|")[0].removeprefix("1=")) if found else ""
+    description = as_name(prose(found[1], ()).partition("|")[0].strip().removeprefix("1=")) if found else ""
     return description if description.lower() not in ("", "none") else None
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from twite.build.dumps.article import Site
 from twite.build.dumps.shards import Shard, lines
-from twite.build.tables import language_of
+from twite.kb.layout import language_of
 
 _TEXTS = pa.list_(pa.string())
 ITEMS = pa.schema(

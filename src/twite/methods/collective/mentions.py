@@ -64,8 +64,11 @@ def distinct_mentions(batch: Batch, names: list[Name]) -> Mentions:
         found.of_name.append(number)
         if number == len(found):
             found.names.append(name)
-            found.keys.append(fold(written)[:_LONGEST_KEY])
-            found.aliases.append(_alias(batch, written))
+            alias = _alias(batch, written)
+            found.aliases.append(batch.kb.as_written(alias, written))
+            # With no key, a mention that the user has forbidden borrows nothing.
+            is_forbidden = found.aliases[-1] == NO_ALIAS != alias
+            found.keys.append("" if is_forbidden else fold(written)[:_LONGEST_KEY])
             found.post.append(post)
     return found
 
@@ -75,4 +78,4 @@ def _alias(batch: Batch, written: str) -> int:
     alias = batch.kb.alias_of(written)
     if alias == NO_ALIAS and written[0] == "@":
         alias = batch.kb.alias_of(written[1:])
-    return batch.kb.as_written(alias, written)
+    return alias

@@ -7,9 +7,9 @@ from twite.arrays import Bools, Floats, Ints, bounds_of, expand
 from twite.methods.collective.mentions import Mentions
 from twite.methods.collective.similarity import s5_edit_distance
 
-MOST_NEIGHBOURS = 8
+MOST_NEIGHBOURS = 16
 _IN_OWN_POST = 3  # on each side
-_SIMILAR_POSTS, _FROM_EACH_POST, _SAME_SPELLING = 3, 3, 2
+_SIMILAR_POSTS, _FROM_EACH_POST, _SAME_SPELLING = 6, 3, 2
 _LENDERS, _LEAST_OVERLAP = 3, 70
 _SHORTEST_LENT_PART = 6
 

@@ -27,7 +27,7 @@ Cost = Callable[[Floats, Floats, float], float]
 Point = TypeVar("Point")
 ALPHA_1, ALPHA_2 = 1.0, 0.2
 LAMBDAS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
-LIKENESSES = (1.0, 0.9, 0.8, 0.7)
+LIKENESSES = (1.0, 0.9, 0.8)
 ALL = range(5)
 _SWEEPS = 6
 _SAME_AUTHOR, _SHARED_HASHTAG = 2, 3
@@ -207,7 +207,8 @@ def _ranking_loss(windows: Sequence[Window], lambda_: float) -> Cost:
     def cost(w: Floats, a: Floats, scale: float) -> float:
         odds = np.exp(scale * (lambda_ * f @ w + (1 - lambda_) * pull @ a).clip(max=12))
         loss = np.log(group_reduce(np.add, odds, bounds) / group_reduce(np.add, odds * right, bounds)).sum()
-        return float(loss + 0.01 * scale**2 * (w @ w + 1))
+        # The paper keeps every a above 0. This barrier does, where the data says little.
+        return float(loss + 0.01 * scale**2 * (w @ w + 1) - np.log(a[a > 0]).sum())
 
     return cost
 

@@ -12,7 +12,7 @@ from twite.kb.store import NO_ALIAS
 from twite.matching import Matches
 from twite.methods.joint.respelling import Route, look_up
 from twite.taggers.bundled import Tagging
-from twite.taggers.names import Name, name_at, written_form
+from twite.taggers.names import Name, names_at, written_form
 from twite.text.tokens import Role
 
 _LEAST_PROBABILITY = 0.01
@@ -88,8 +88,7 @@ def open_candidates(batch: Batch, tagging: Tagging) -> Candidates:
     spans = Matches(batch.kb, tokens, first, last, alias)
     types = _types(tagging, spans)
     best_types = ((types.argmax(axis=1) + 1) * types.any(axis=1)).tolist()
-    runs = zip(first.tolist(), last.tolist(), best_types, strict=True)
-    names = [name_at(tokens, opening, closing, TYPE_NAMES[type_]) for opening, closing, type_ in runs]
+    names = names_at(tokens, first, last, (TYPE_NAMES[best] for best in best_types))
     probability = tagging.probability(first, last)
     return Candidates(batch, tagging, spans, names, route, probability, types, *_senses(spans, probability))
 

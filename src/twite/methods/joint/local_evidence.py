@@ -59,7 +59,7 @@ def _wording(found: Candidates) -> Floats:
     return columns(
         spans.profile,
         spans.zipf[:, :2],
-        one_hot(spans.case, len(Case)),
+        one_hot(spans.case, Case.COUNT),
         tokens.case_shares[found.post],
         tokens.role[first, None] == np.array([Role.TAG_FIRST, Role.TAG_REST, Role.HANDLE, Role.CASHTAG]),
         tokens.mid_hashtag[last],
@@ -75,7 +75,7 @@ def _spelling(found: Candidates) -> Floats:
     """How the span reached this sense, and whether the sense is written this way."""
     senses, spans, owner = found.senses, found.spans, found.owner
     return columns(
-        one_hot(found.route[owner], len(Route)),
+        one_hot(found.route[owner], Route.COUNT),
         senses["flags"][:, None] & _SOURCE_FLAGS > 0,
         spans.written_alike(senses, owner),
         spans.spaced_alike(senses, owner),

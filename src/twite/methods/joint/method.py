@@ -42,7 +42,7 @@ class JointMethod:
         rows = np.lexsort((-ranking.probabilities, ranking.found.owner))
         bounds = ranking.found.bounds.tolist()
         decisions = []
-        for name in without_overlap([*(names[span] for span in links), *tagged]):
+        for name in without_overlap(ranking.found.batch.tokens, [*(names[span] for span in links), *tagged]):
             span = span_at.get(name[:3])
             own_rows = rows[:0] if span is None else rows[bounds[span] : bounds[span + 1]]
             decisions.append(self._decision(ranking, name, own_rows, span in links))

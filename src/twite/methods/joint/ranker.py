@@ -39,6 +39,7 @@ class _StoredNetwork(msgspec.Struct):
 
 class _StoredRanker(ModelFile):
     threshold: float
+    discount: tuple[float, float]
     local: _StoredNetwork
     full: _StoredNetwork
 
@@ -50,23 +51,32 @@ class Ranker:
     local: Network
     full: Network
     threshold: float
+    # A confidence is factor * probability ** power. People's gold agrees with a link less often
+    # than the training labels do.
+    discount: tuple[float, float] = (1.0, 1.0)
 
     def rank(self, found: Candidates) -> Ranking:
         found, evidence = add_context(found, local_evidence(found), self.local)
-        return Ranking(found, evidence, probabilities_of(self.full, found, evidence))
+        factor, power = self.discount
+        return Ranking(found, evidence, factor * probabilities_of(self.full, found, evidence) ** power)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> Self:
         path = packaged.RANKER if path is None else Path(path)
         with model_file(path, _StoredRanker, MODEL_FORMAT, MODEL_VERSION) as stored:
-            ranker = cls(_restored(stored.local), _restored(stored.full), stored.threshold)
+            ranker = cls(_restored(stored.local), _restored(stored.full), stored.threshold, stored.discount)
             if path != packaged.RANKER and ranker._shapes() != cls.load()._shapes():
                 raise ValueError("its layers have the wrong sizes")
         return ranker
 
     def to_json(self) -> bytes:
         stored = _StoredRanker(
-            MODEL_FORMAT, MODEL_VERSION, self.threshold, _stored(self.local), _stored(self.full)
+            MODEL_FORMAT,
+            MODEL_VERSION,
+            self.threshold,
+            self.discount,
+            _stored(self.local),
+            _stored(self.full),
         )
         return msgspec.json.encode(stored)
 

@@ -1,6 +1,7 @@
 """Adapting the shipped ranker to a user's own gold."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from twite.batch import Batch, batches_of
 from twite.kb.store import KnowledgeBase
@@ -27,4 +28,4 @@ def refit(gold_sets: Sequence[tuple[Sequence[Post], bool]], kb: KnowledgeBase) -
     links = int(lessons.is_right.sum())
     # The less gold there is, the nearer the weights stay to the shipped ones.
     schedule = Schedule(steps=min(100 + links // 4, 3000), rate=1e-3, pull=3000 / (links + 50))
-    return Ranker(shipped.local, fit(shipped.full, lessons, schedule), shipped.threshold)
+    return replace(shipped, full=fit(shipped.full, lessons, schedule))

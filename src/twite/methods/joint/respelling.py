@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from enum import IntEnum
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from twite.kb.store import NO_ALIAS, KnowledgeBase
 from twite.text.folding import fold
 
 
-class Route(IntEnum):
+class Route:
     """How a span came by its alias."""
 
     EXACT = 0
@@ -18,6 +17,7 @@ class Route(IntEnum):
     LETTERS = 2  # a handle or cashtag read as a name
     TRIMMED = 3  # with an ending or an article added or taken away
     MISSPELT = 4
+    COUNT = 5
 
 
 _HANDLE_PADDING = re.compile(
@@ -28,12 +28,12 @@ _MISSPELT_LENGTHS = range(6, 25)
 _WELL_KNOWN_RANK = 100_000
 
 
-def look_up(kb: KnowledgeBase, text: str) -> tuple[int, Route]:
+def look_up(kb: KnowledgeBase, text: str) -> tuple[int, int]:
     alias, route = _nearest_alias(kb, text)
     return kb.as_written(alias, text), route
 
 
-def _nearest_alias(kb: KnowledgeBase, text: str) -> tuple[int, Route]:
+def _nearest_alias(kb: KnowledgeBase, text: str) -> tuple[int, int]:
     key = fold(text)
     if text[0] in "@＠$":
         alias = kb.alias_of(text)
