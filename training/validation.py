@@ -14,6 +14,7 @@ from training.paths import SAMPLE_KB
 from twite import packaged
 from twite.arrays import Bools
 from twite.batch import Batch
+from twite.evaluation.calibration import calibration_error
 from twite.evaluation.gold import GoldPost
 from twite.evaluation.links import compare, is_match
 from twite.evaluation.scores import Score, is_handle, links_handles
@@ -93,21 +94,20 @@ class Validation:
         }
 
     def calibrated(self, ranker: Ranker) -> Ranker:
-        """With the discount and the threshold that suit the public and the model-labelled sets alike."""
-        ranker = replace(ranker, threshold=0.3, discount=(1.0, 1.0))
-        judged = [
-            np.array([each for source in group for each in self._judged(ranker, self._found[source])]).T
-            for group in (DECIDING[:2], DECIDING[2:])
-        ]
+        """With the discount that leaves the worst-calibrated set best off, and then the best threshold."""
+        ranker = replace(ranker, threshold=0.4, discount=(1.0, 1.0))
+        judged = [self._judged(ranker, self._found[source]) for source in DECIDING]
 
-        def loss(discount: tuple[float, float]) -> float:
-            shares = [(discount[0] * p ** discount[1], is_right) for p, is_right in judged]
-            return sum(-np.log(np.where(is_right, q, 1 - q) + 1e-6).mean() for q, is_right in shares)
+        def worst_error(discount: tuple[float, float]) -> float:
+            factor, power = discount
+            return max(
+                calibration_error([(factor * p**power, right) for p, right in each]) or 0 for each in judged
+            )
 
         grid = product(
             np.arange(0.85, 1.001, 0.01).round(2).tolist(), np.arange(1, 1.6, 0.05).round(2).tolist()
         )
-        return self._with_best_threshold(replace(ranker, discount=min(grid, key=loss)))
+        return self._with_best_threshold(replace(ranker, discount=min(grid, key=worst_error)))
 
     def _judged(self, ranker: Ranker, found: Candidates) -> list[tuple[float, bool]]:
         posts, handles = found.batch.posts, links_handles(found.batch.posts)

@@ -60,6 +60,11 @@ def test_an_alias_for_an_existing_entity(with_rows):
     ]
 
 
+def test_decomposed_accents_in_the_file(with_rows):
+    linker = with_rows(",Ze\u0301dport,Berlin,,,\n", tagger="dictionary", method="prior")
+    assert links(linker, "off to Zédport") == [("Zédport", "Berlin")]
+
+
 def test_forbidding_an_alias_or_one_sense_of_it(with_rows):
     assert links(with_rows("forbid,Berlin,,,,\n"), "flying from Berlin to Paris") == [("Paris", "Paris")]
     assert links(with_rows("forbid,Liverpool,Liverpool F.C.,,,\n", method="prior"), "I love Liverpool") == [

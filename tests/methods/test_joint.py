@@ -54,7 +54,7 @@ def test_unknown_people_are_mentions_without_a_link(linker, text, name):
 
 def test_a_higher_least_confidence_only_takes_links_away(builtin_kb):
     text = "Syracuse and Pitt in the #ACC, says Barack Obama in Washington"
-    found = [links(Linker(builtin_kb, min_confidence=least), text).items() for least in (0.4, 0.7, 0.9, 1)]
+    found = [links(Linker(builtin_kb, min_confidence=least), text).items() for least in (0.4, 0.6, 0.8, 1)]
     assert all(fewer <= more for more, fewer in pairwise(found))
     assert len(found[0]) > len(found[2]) > 0
 

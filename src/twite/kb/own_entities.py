@@ -3,6 +3,7 @@
 import csv
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -94,7 +95,7 @@ def _parse(names: list[str], cells: list[str]) -> OwnRow:
     if any(cell.strip() for cell in cells[len(names) :]):
         raise TwiteError("the row has more cells than the header; quote any cell that holds the separator")
     given = {
-        name: " ".join(cell.split())
+        name: unicodedata.normalize("NFC", " ".join(cell.split()))
         for name, cell in zip(names, cells, strict=False)
         if name in _COLUMNS and cell.strip()
     }

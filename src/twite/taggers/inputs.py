@@ -41,7 +41,7 @@ def _alias_features(matches: Matches) -> Floats:
     """The profiles of four aliases: the token alone, and the longest that it opens, closes and is inside."""
     chosen = np.full((len(matches.tokens), 4), -1)
     extra = matches.last - matches.first
-    for length in np.unique(extra).tolist():
+    for length in np.flatnonzero(np.bincount(extra)).tolist():
         these = np.flatnonzero(extra == length)
         first = matches.first[these]
         if length == 0:

@@ -12,8 +12,11 @@ _REPLACEMENTS = str.maketrans(_SPELLED_OUT | _PLAIN_LETTERS)
 _DOLLAR_AS_S = regex.compile(r"(?<=\p{L})\$(?=\p{L})")
 # Only the Latin block of accents goes: in many scripts the other marks are vowels.
 _DROPPED = regex.compile(r"[^\p{L}\p{N}\p{M}]|[\u0300-\u036f\u20d0-\u20ff\ufe00-\ufe0f\u02bb\u02bc]")
-WORD_PATTERN = r"[\pL\pN]+(?:['’.$][\pL\pN]+)*"
+WORD_PATTERN = r"[\pL\pN\pM]+(?:['’.$][\pL\pN\pM]+)*"
 _WORD = regex.compile(WORD_PATTERN)
+_ACCOUNT_PADDING = regex.compile(
+    r"^(?:the|real|official|its|iam|im)+|(?:official|online|music|news|hq|tv|uk|us|usa)$"
+)
 _ASCII_DROPPED = bytes(code for code in range(128) if not chr(code).isalnum())
 CHARACTER_REFERENCE = r"&(?:amp;)*(?:amp|lt|gt|quot|apos|nbsp|\#\d{1,7}|\#[xX][0-9a-fA-F]{1,6});"
 _REFERENCE = regex.compile(CHARACTER_REFERENCE)
@@ -49,6 +52,11 @@ def word_count_bit(name: str) -> int:
 def hangs_on_a_sign(name: str) -> bool:
     """Whether folding loses a sign that makes the name what it is, as in "C#" and ".NET"."""
     return name.startswith(".") or name.endswith(("#", "*"))
+
+
+def without_padding(key: str) -> str:
+    """Without the words that accounts add to a name that is taken: "thereal", "online"."""
+    return _ACCOUNT_PADDING.sub("", key)
 
 
 def handle_key(handle: str) -> str:

@@ -16,6 +16,10 @@ LONGEST_LINE = 16_000_000
 STANDARD_INPUT = "-"
 
 
+class _AtLineError(TwiteError):
+    """An error that already names its line."""
+
+
 def read_lines(path: str | Path) -> Generator[tuple[int, str], None, None]:
     """Each line of a UTF-8 file, plain or gzipped, with its number and without its ending."""
     number = 0
@@ -36,8 +40,10 @@ def at_line(path: str | Path, number: int) -> Iterator[None]:
     """Name the file and line in any complaint about their content."""
     try:
         yield
+    except _AtLineError:
+        raise
     except (TwiteError, msgspec.MsgspecError, ValueError, RecursionError) as error:
-        raise TwiteError(f"{display_name(path)}, line {number}: {error}") from error
+        raise _AtLineError(f"{display_name(path)}, line {number}: {error}") from error
 
 
 def display_name(path: str | Path) -> str:

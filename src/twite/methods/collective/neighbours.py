@@ -2,16 +2,18 @@
 
 import numpy as np
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import DamerauLevenshtein, LCSseq
 
 from twite.arrays import Bools, Floats, Ints, bounds_of, expand
 from twite.methods.collective.mentions import Mentions
 from twite.methods.collective.similarity import s5_edit_distance
+from twite.text.folding import without_padding
 
 MOST_NEIGHBOURS = 16
 _IN_OWN_POST = 3  # on each side
 _SIMILAR_POSTS, _FROM_EACH_POST, _SAME_SPELLING = 6, 3, 2
 _LENDERS, _LEAST_OVERLAP = 3, 70
-_SHORTEST_LENT_PART = 6
+_SHORTEST_MISSPELT, _SHORTEST_OPENING = 7, 7
 
 
 def similarities(mentions: Mentions, posts: Floats, left: Ints, right: Ints) -> Floats:
@@ -79,8 +81,14 @@ def lenders(mentions: Mentions, is_known: Bools) -> tuple[Ints, Ints]:
 
 
 def _may_lend(known: str, unknown: str) -> bool:
-    """A first name does not lend to a full name: it must be most of the unknown mention."""
-    return len(known) >= len(unknown) or len(known) >= max(_SHORTEST_LENT_PART, 0.55 * len(unknown))
+    """Only a misspelling, a padded name or an abbreviation borrows: "Cleveland Police" is not Cleveland."""
+    if len(unknown) >= _SHORTEST_MISSPELT and DamerauLevenshtein.distance(known, unknown) == 1:
+        return True
+    if len(unknown) >= len(known):
+        return known in (unknown, without_padding(unknown))
+    is_abbreviation = LCSseq.similarity(known, unknown) == len(unknown) > 2 and known[:3] == unknown[:3]
+    # A short opening, such as a first name, could go on in too many ways.
+    return is_abbreviation and (not known.startswith(unknown) or len(unknown) >= _SHORTEST_OPENING)
 
 
 def _nearby(order: Ints, group: Ints, step: int) -> Ints:

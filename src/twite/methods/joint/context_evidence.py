@@ -9,6 +9,7 @@ from twite.methods.joint.local_evidence import Evidence
 
 # A fixed number of neighbours on each side keeps the time linear in a post's length.
 _NEIGHBOURS = 4
+_PAIRS_AT_ONCE = 1024
 _TOPIC_TOKENS = 40  # on each side
 _LEAST_NEIGHBOUR_PROBABILITY = 0.15
 _TEAM = KIND_NUMBERS["sports team"]
@@ -54,7 +55,7 @@ def _coherence(found: Candidates, topics: Floats, local: Floats) -> Floats:
         <= 2
     )
     is_within = parents[row] == entity[other]
-    similarity = _dot(topics[row], topics[other]) * ~is_same
+    similarity = _pair_dots(topics, row, other) * ~is_same
     # A link to an obscure entity says more than one to the United States.
     rarity = np.log10(np.minimum(kb.ranks(entity[row]), kb.ranks(entity[other])).clip(10, 100_000)) / 5
     pairs = columns(
@@ -95,6 +96,12 @@ def _lead(found: Candidates, values: Floats, local: Floats) -> Floats:
     means = group_reduce(np.add, values * weights, found.bounds) / group_reduce(np.add, weights, found.bounds)
     lead: Floats = values - means[found.owner]
     return lead
+
+
+def _pair_dots(vectors: Floats, left: Ints, right: Ints) -> Floats:
+    """A few pairs at a time: gathering all their vectors at once takes gigabytes for a long post."""
+    parts = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(left) + 1, _PAIRS_AT_ONCE))
+    return np.concatenate([_dot(vectors[left[part]], vectors[right[part]]) for part in parts])
 
 
 def _dot(left: Floats, right: Floats) -> Floats:

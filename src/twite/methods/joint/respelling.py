@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from twite.kb.store import NO_ALIAS, KnowledgeBase
-from twite.text.folding import fold
+from twite.text.folding import fold, without_padding
 
 
 class Route:
@@ -20,9 +20,6 @@ class Route:
     COUNT = 5
 
 
-_HANDLE_PADDING = re.compile(
-    r"^(?:the|real|official|its|iam|im)+|(?:official|online|music|news|hq|tv|uk|us|usa)$"
-)
 _STRETCHED = re.compile(r"(.)\1+")
 _MISSPELT_LENGTHS = range(6, 25)
 _WELL_KNOWN_RANK = 100_000
@@ -40,7 +37,7 @@ def _nearest_alias(kb: KnowledgeBase, text: str) -> tuple[int, int]:
         if alias not in (NO_ALIAS, kb.alias_number(key)):
             return alias, Route.ACCOUNT
         spellings = [(key, Route.LETTERS)]
-        if text[0] != "$" and len(trimmed := _HANDLE_PADDING.sub("", key)) > 4:
+        if text[0] != "$" and len(trimmed := without_padding(key)) > 4:
             spellings.append((trimmed, Route.TRIMMED))
     else:
         spellings = [(key, Route.EXACT), *((trimmed, Route.TRIMMED) for trimmed in _other_endings(key))]
