@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from twite.arrays import Ints
+from twite.arrays import Ints, group_reduce
 from twite.batch import Batch
 from twite.methods.decisions import NO_CANDIDATES, Decision, Settings
 from twite.methods.joint.candidates import fixed_candidates, open_candidates
@@ -12,6 +12,9 @@ from twite.methods.joint.selection import best_disjoint
 from twite.records import LONGEST_POST
 from twite.taggers.bundled import BundledTagger
 from twite.taggers.names import Name, Tagger, without_overlap
+
+# A name whose probability is split between a few entities, such as one school's teams, gets the best of them.
+_SURELY_IN_THE_KB, _LEAST_IF_SPLIT = 0.75, 0.25
 
 
 class JointMethod:
@@ -23,7 +26,6 @@ class JointMethod:
         self._bundled = tagger if isinstance(tagger, BundledTagger) else BundledTagger()
         self._settings = settings
         self._ranker = ranker
-        self._least = ranker.threshold if settings.min_confidence is None else settings.min_confidence
 
     def decide(self, batch: Batch) -> list[Decision]:
         tagging = self._bundled.read(batch)
@@ -49,10 +51,14 @@ class JointMethod:
         return decisions
 
     def _best_links(self, ranking: Ranking) -> set[int]:
-        confidence = [round(best, 3) for best in ranking.found.best_of_span(ranking.probabilities).tolist()]
+        found, least = ranking.found, self._settings.min_confidence
+        confidence = [round(best, 3) for best in found.best_of_span(ranking.probabilities).tolist()]
+        is_split = group_reduce(np.add, ranking.probabilities, found.bounds) >= _SURELY_IN_THE_KB
         # Spans compete at the model's own threshold, so a higher one only ever takes links away.
-        floor = min(self._least, self._ranker.threshold)
-        contenders = [span for span, best in enumerate(confidence) if best >= floor]
+        floors = np.where(is_split, _LEAST_IF_SPLIT, self._ranker.threshold).clip(
+            max=1 if least is None else least
+        )
+        contenders = np.flatnonzero(confidence >= floors).tolist()
         runs = []
         for span in contenders:
             post, start, end, *_ = ranking.found.names[span]
@@ -60,7 +66,7 @@ class JointMethod:
             value = confidence[span] ** 2 + 1e-9
             runs.append((post * LONGEST_POST + start, post * LONGEST_POST + end - 1, value))
         winners = (contenders[index] for index in best_disjoint(runs))
-        return {span for span in winners if confidence[span] >= self._least}
+        return {span for span in winners if confidence[span] >= (least or 0)}
 
     def _decision(self, ranking: Ranking, name: Name, rows: Ints, linked: bool) -> Decision:
         entities, shown = ranking.found.senses["entity"], rows[: 1 + self._settings.runners_up].tolist()
