@@ -62,15 +62,11 @@ def test_dictionary_tagger_skips_common_words_and_numbers(builtin_kb):
 def test_other_libraries_taggers_read_long_posts_to_the_end(builtin_kb, tagger, needs):
     for module in needs:
         pytest.importorskip(module, reason=f"the {tagger} tagger needs {module}")
-    text = (
-        "🎉 @bob see http://x.com/Paris "
-        + "It was a very long day. " * 120
-        + "Then Barack Obama flew to Berlin."
-    )
+    text = "🎉 @bob see http://x.com/Paris " + "It was a very long day. " * 120 + "Then Obama flew to Berlin."
     mentions = Linker(builtin_kb, tagger=tagger).link(text).mentions
     assert [(m.text, m.title) for m in mentions] == [
         ("@bob", None),
-        ("Barack Obama", "Barack Obama"),
+        ("Obama", "Barack Obama"),
         ("Berlin", "Berlin"),
     ]
 

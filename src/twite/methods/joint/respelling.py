@@ -36,7 +36,9 @@ def _nearest_alias(kb: KnowledgeBase, text: str) -> tuple[int, int]:
         alias = kb.alias_of(text)
         if alias not in (NO_ALIAS, kb.alias_number(key)):
             return alias, Route.ACCOUNT
-        spellings = [(key, Route.LETTERS)]
+        # A short handle, such as @bob, belongs to whoever came first. Initials are the exception.
+        is_telling = text[0] == "$" or len(key) > 4 or text.isupper()
+        spellings = [(key, Route.LETTERS)] if is_telling else []
         if text[0] != "$" and len(trimmed := without_padding(key)) > 4:
             spellings.append((trimmed, Route.TRIMMED))
     else:
