@@ -8,10 +8,10 @@ import msgspec
 
 from twite.errors import TwiteError
 from twite.kb.kinds import TYPE_OF_KIND
+from twite.kb.layout import QID_PATTERN
 from twite.records import TYPES
 
 TABLES_VERSION = 1
-QID_PATTERN = "Q[1-9][0-9]{0,8}"
 ALIAS_SOURCES = ("anchor", "redirect", "wikidata", "bold", "disambiguation")
 COLUMNS = {
     "entities": {

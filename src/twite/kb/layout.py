@@ -12,6 +12,7 @@ from twite.errors import TwiteError
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 NO_ENTITY = -1
+QID_PATTERN = "Q[1-9][0-9]{0,8}"
 # Longer aliases are stored, but not sought in posts.
 LONGEST_KEY = 64
 TEXT_COLUMNS = ("title", "description", "words", "handles")

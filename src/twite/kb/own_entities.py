@@ -12,6 +12,7 @@ import msgspec
 
 from twite.errors import TwiteError
 from twite.kb.kinds import TYPE_OF_KIND
+from twite.kb.layout import QID_PATTERN
 from twite.records import TYPES, EntityType
 from twite.text.lines import at_line, read_lines
 
@@ -119,7 +120,7 @@ def _parse(names: list[str], cells: list[str]) -> OwnRow:
         if name in given and given[name].lower() not in map(str.lower, allowed):
             raise TwiteError(f"{name} is {given[name]!r}; use one of {', '.join(allowed)}")
     row = msgspec.convert(fields, OwnRow, strict=False)
-    if row.qid and not re.fullmatch(r"Q[1-9][0-9]{0,8}", row.qid):
+    if row.qid and not re.fullmatch(QID_PATTERN, row.qid):
         raise TwiteError(f"the qid {row.qid!r} is not like Q42; your own ids go in the id column")
     if (row.lat is None) != (row.lon is None) or not (abs(row.lat or 0) <= 90 and abs(row.lon or 0) <= 180):
         raise TwiteError("lat and lon must both be given, from -90 to 90 and from -180 to 180")

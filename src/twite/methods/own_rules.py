@@ -58,7 +58,7 @@ def _pinned_names(batch: Batch, pins: dict[int, int]) -> dict[Name, int]:
     kb, tokens, matches = batch.kb, batch.tokens, batch.matches
     if not pins:
         return {}
-    found = np.flatnonzero(np.isin(matches.alias, list(pins)))
+    found = np.flatnonzero([alias in pins for alias in matches.alias.tolist()])
     senses, _ = kb.senses_of(matches.alias[found], 1)
     # Words may run together, as in hashtags, but "is land" is not a pinned "island".
     is_spaced = (

@@ -6,8 +6,9 @@ import duckdb
 import msgspec
 
 from twite.build.files import count
-from twite.build.tables import QID_PATTERN, TablesInfo
+from twite.build.tables import TablesInfo
 from twite.errors import TwiteError
+from twite.kb.layout import QID_PATTERN
 
 _LONGEST_REDIRECT_CHAIN = 20
 # A page that is in two files, such as a whole dump and one of its parts, counts once.
