@@ -8,6 +8,7 @@ import numpy as np
 from twite.arrays import Table
 from twite.build import nouns
 from twite.build.classes import ClassCategories
+from twite.build.coordinates import add_coordinates
 from twite.build.files import batches, count, save_texts
 from twite.build.nouns import UNKNOWN, Category
 from twite.build.title_types import CUES, guess_types, title_cues
@@ -45,6 +46,7 @@ def write_entities(
     for name, column in database.sql(_NUMBERS).fetchnumpy().items():
         records[name] = column
     _add_categories(database, records, classes, language == "en")
+    add_coordinates(database, records)
     np.save(folder / "entities.npy", records)
     by_qid = np.argsort(records["qid"], kind="stable").astype(np.int32)
     np.save(folder / "by_qid.npy", by_qid[records["qid"][by_qid] > 0])
