@@ -20,13 +20,13 @@ from twite.evaluation.links import compare, is_match
 from twite.evaluation.scores import Score, is_handle, links_handles
 from twite.kb.kinds import KIND_NUMBERS
 from twite.kb.layout import Flag
+from twite.kb.respelling import Route
 from twite.kb.store import KnowledgeBase
 from twite.matching import is_guessed
 from twite.methods.decisions import Settings
 from twite.methods.joint.candidates import Candidates, open_candidates
 from twite.methods.joint.method import JointMethod
 from twite.methods.joint.ranker import Ranker, Ranking
-from twite.methods.joint.respelling import Route
 from twite.records import Post, Span
 from twite.taggers.bundled import BundledTagger
 from twite.text.tokens import Tokenizer

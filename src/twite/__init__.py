@@ -1,18 +1,22 @@
 """Twite links the names in tweets and other short posts to Wikipedia and Wikidata."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from twite.errors import TwiteError
-    from twite.formats.posts import read_posts
+    from twite.formats.reading.reader import read_posts
     from twite.linker import Linker
     from twite.records import LinkedPost, Mention, Post, Span
 
 __version__ = "0.1.0"
 __all__ = ["LinkedPost", "Linker", "Mention", "Post", "Span", "TwiteError", "read_posts"]
 
-_MODULES = {"TwiteError": "errors", "read_posts": "formats.posts", "Linker": "linker"}
+# ONNX Runtime reports to its maker unless this is set before it loads; its API's switch comes too late.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+_MODULES = {"TwiteError": "errors", "read_posts": "formats.reading.reader", "Linker": "linker"}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,6 +13,7 @@ from twite.kb.overlay import Overlay
 from twite.kb.store import KnowledgeBase
 from twite.methods import load_method
 from twite.methods.decisions import Decision, Settings
+from twite.methods.display_names import with_display_names
 from twite.methods.own_rules import with_own_rules
 from twite.records import Candidate, LinkedPost, Mention, Post, Record
 from twite.taggers import load_tagger
@@ -58,6 +59,7 @@ class Linker:
         # The trained models are English.
         method = method or ("joint" if self.kb.is_english else "prior")
         tagger = tagger or ("bundled" if self.kb.is_english else "dictionary")
+        self.method, self.tagger = method, tagger
         self._settings = Settings(min_confidence, candidates, explain)
         self._method = load_method(method, self.kb, load_tagger(tagger), self._settings, model)
         self._tokenize = Tokenizer(self.kb.frequencies)
@@ -74,6 +76,11 @@ class Linker:
         batches = self.batches(_as_post(post, number) for number, post in enumerate(posts, 1))
         return (linked for batch in batches for linked in self.link_batch(batch))
 
+    @property
+    def links_posts_apart(self) -> bool:
+        """Whether a post's result is the same whatever posts come with it."""
+        return self._method.window is None
+
     def batches(self, posts: Iterable[Post | None]) -> Iterator[list[Post]]:
         """Posts in the groups that the method wants. A `None` marks a pause in the input."""
         if self._method.window is None:
@@ -82,12 +89,9 @@ class Linker:
         return batches_of((post for post in posts if post is not None), self._method.window)
 
     def link_batch(self, posts: Sequence[Post]) -> list[LinkedPost]:
-        linked = [
-            LinkedPost(post.id or "", post.text, [], post.author, post.created_at, post.lang)
-            for post in posts
-        ]
+        linked = [post.with_mentions([]) for post in posts]
         batch = Batch.of(posts, self.kb, self._tokenize)
-        decisions = self._method.decide(batch)
+        decisions = with_display_names(batch, self._method.decide(batch), self._settings)
         if isinstance(self.kb, Overlay):
             decisions = with_own_rules(batch, self.kb, decisions, self._settings)
         for decision in decisions:

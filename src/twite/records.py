@@ -1,5 +1,6 @@
 """Posts and mentions: the one record format of input, output and gold."""
 
+from functools import lru_cache
 from typing import Any, Literal, Protocol, get_args
 
 import msgspec
@@ -10,6 +11,7 @@ EntityType = Literal["PER", "LOC", "ORG", "MISC"]
 TYPES: tuple[EntityType, ...] = get_args(EntityType)
 Form = Literal["name", "hashtag", "cashtag", "handle", "reply"]
 
+RECORD_VERSION = 1
 LONGEST_POST = 200_000
 
 
@@ -39,7 +41,10 @@ class Span(msgspec.Struct, omit_defaults=True):
 
 
 class Post(msgspec.Struct, omit_defaults=True):
-    """A post to link. One without an id gets its position in the input, counted from 1."""
+    """A post to link. One without an id gets its position in the input, counted from 1.
+
+    `display_names` has the names of mentioned accounts, by lower-case handle without its @.
+    """
 
     text: str
     id: str | None = None
@@ -47,6 +52,16 @@ class Post(msgspec.Struct, omit_defaults=True):
     created_at: str | None = None
     lang: str | None = None
     mentions: list[Span] = []
+    display_names: dict[str, str] = {}
+    created_at_raw: str | None = None
+    retweet: bool = False
+    row: int | None = None
+    file: str | None = None
+    kept: dict[str, Any] = {}
+
+    def with_mentions(self, mentions: list["Mention"]) -> "LinkedPost":
+        passed_on = (self.author, self.created_at, self.lang, self.created_at_raw, self.retweet)
+        return LinkedPost(self.id or "", self.text, mentions, *passed_on, self.row, self.file, self.kept)
 
     def __post_init__(self) -> None:
         if len(self.text) > LONGEST_POST:
@@ -129,11 +144,29 @@ class LinkedPost(msgspec.Struct, omit_defaults=True):
     author: str | None = None
     created_at: str | None = None
     lang: str | None = None
+    created_at_raw: str | None = None
+    retweet: bool = False
+    row: int | None = None
+    file: str | None = None
+    kept: dict[str, Any] = {}
 
     def to_dict(self) -> dict[str, Any]:
         """The record, as `twite link` writes it."""
         record: dict[str, Any] = msgspec.to_builtins(self)
-        return record
+        kept = record.pop("kept", {})
+        return record | dict(zip(free_names(tuple(kept), self.__struct_fields__), kept.values(), strict=True))
+
+
+@lru_cache(64)
+def free_names(names: tuple[str, ...], taken: tuple[str, ...]) -> list[str]:
+    """A kept column whose name the output has, in any case, gets "input_" before it."""
+    used, free = set(taken), []
+    for name in names:
+        while name.casefold() in used:
+            name = f"input_{name}"
+        used.add(name.casefold())
+        free.append(name)
+    return free
 
 
 def type_named(label: str | None) -> EntityType | None:

@@ -50,22 +50,56 @@ def test_head_ends_it_quietly(tmp_path, small_kb):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-def test_a_bad_line_is_named_after_the_posts_before_it(twite):
-    result = twite("link", "-", stdin='{"text": "fine"}\n{"text": 5}\n')
+def test_a_bad_line_is_named_and_the_stream_goes_on(twite):
+    result = twite("link", "-", stdin='{"text": "fine"}\n{"text": 5}\n{"text": "too"}\n')
     assert result.returncode == 1
-    assert "standard input, line 2" in result.stderr
-    assert json.loads(result.stdout)["text"] == "fine"
+    assert "standard input, line 2: the text is not a string" in result.stderr
+    assert [json.loads(line)["row"] for line in result.stdout.splitlines()] == [1, 3]
 
 
-def test_output_is_whole_and_replaces_nothing_unasked(twite, tmp_path):
+def test_output_replaces_nothing_unasked(twite, tmp_path):
     (tmp_path / "in.jsonl").write_text('{"text": "hi"}\n')
-    (tmp_path / "bad.jsonl").write_text('{"text": "hi"}\nbroken\n')
+    (tmp_path / "bad.jsonl").write_text("broken\n")
     assert twite("link", "in.jsonl", "-o", "out.jsonl").returncode == 0
     assert "--overwrite" in twite("link", "in.jsonl", "-o", "out.jsonl").stderr
     assert "also the input" in twite("link", "in.jsonl", "-o", "in.jsonl", "--overwrite").stderr
     assert twite("link", "bad.jsonl", "-o", "out.jsonl", "--overwrite").returncode == 1
-    assert (tmp_path / "out.jsonl").read_text() == '{"id":"1","text":"hi","mentions":[]}\n'
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["bad.jsonl", "in.jsonl", "out.jsonl"]
+    assert (tmp_path / "out.jsonl").read_text() == '{"id":"1","text":"hi","mentions":[],"row":1}\n'
+    assert len(list(tmp_path.iterdir())) == 4
+
+
+def test_rejects_and_settings_lie_beside_the_result(twite, tmp_path, builtin_kb):
+    (tmp_path / "in.csv").write_text("id,text,lang,date\n1,hi,en,soon\n2,a,b,c,d\n3,hola,es,2020-01-31\n")
+    result = twite("link", "in.csv", "-o", "out.jsonl", "--min-confidence", "0.6")
+    assert result.returncode == 1
+    for told in ("text = text, id = id, time = date", "not English: 1", "not be read: 1", "rejected: 1"):
+        assert told in result.stderr
+    assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 2
+    reject = json.loads((tmp_path / "out.jsonl.rejects.jsonl").read_text())
+    assert (reject["line"], reject["row"], "5 cells" in reject["reason"]) == (3, 2, True)
+    settings = json.loads((tmp_path / "out.jsonl.settings.json").read_text())
+    assert settings["linker"]["kb"]["build_id"] == builtin_kb.manifest.build_id
+    assert (settings["linker"]["min_confidence"], settings["counts"]["rejected"]) == (0.6, 1)
+
+    (tmp_path / "in.csv").write_text("id,text\n1,hi\n")
+    assert twite("link", ".", "-o", "out.jsonl", "--overwrite").returncode == 0
+    assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 1
+    assert not (tmp_path / "out.jsonl.rejects.jsonl").exists()
+
+
+def test_a_later_files_columns_are_checked_first(twite, tmp_path):
+    (tmp_path / "a.csv").write_text("text\nhi\n")
+    (tmp_path / "b.csv").write_text("text,tweet\nhi,ho\n")
+    result = twite("link", "a.csv", "b.csv")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "b.csv: the text could be text or tweet; name it with --text-column" in result.stderr
+
+
+def test_the_model_runtime_reports_to_nobody(tmp_path):
+    environment = {"HOME": str(tmp_path), "PATH": os.environ["PATH"], "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([*COMMAND, "--text", "Paris"], env=environment, check=True, capture_output=True)
+    # With its telemetry on, it keeps a device id and a queue of events in the home folder.
+    assert not list(tmp_path.rglob("*nnx*"))
 
 
 @pytest.mark.parametrize(
@@ -76,6 +110,8 @@ def test_output_is_whole_and_replaces_nothing_unasked(twite, tmp_path):
         (["--text", "a", "--method", "best"], 2, "unknown method"),
         (["--text", "a", "--kb", "nowhere"], 1, "no KB folder"),
         (["--text", "a", "--model", "nowhere"], 1, "cannot read the model"),
+        (["--text", "a", "-o", "a.xlsx"], 2, "does not write"),
+        (["--text", "a", "--engine", "ray"], 2, "Parquet parts"),
         (["--text", "a", "-o", "no/where.jsonl"], 1, "cannot write"),
     ],
 )

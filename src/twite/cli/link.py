@@ -1,16 +1,14 @@
 """`twite link`."""
 
-import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from itertools import chain
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
-import msgspec
 
 from twite.cli.options import (
     PATH,
@@ -22,99 +20,176 @@ from twite.cli.options import (
     overwrite_option,
     workers_option,
 )
-from twite.cli.tables import print_json, print_table, printable, wants_table
-from twite.errors import TwiteError, UsageError
-from twite.formats.output import written_whole
-from twite.formats.posts import INPUT_FORMATS, read_posts
+from twite.cli.reading import note_counts, open_reader, reading_options
+from twite.cli.tables import print_table, printable, wants_table
+from twite.errors import UsageError
+from twite.formats import OUTPUT_FORMATS
+from twite.formats.output import is_device
 from twite.records import LinkedPost, Post
 from twite.text.lines import STANDARD_INPUT
 
-_OTHER_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".gz", ".zip", ".html")
+if TYPE_CHECKING:
+    from twite.corpus.linking import Engine
+    from twite.formats.reading.reader import PostReader
+    from twite.linker import Linker
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @click.option("--text", "texts", multiple=True, help="Link this text. May be repeated.")
-@click.option("-o", "--out", type=PATH, metavar="FILE", help="Write JSON Lines to this file.")
+@click.option(
+    "-o", "--out", type=PATH, metavar="FILE", help="Write .jsonl, .parquet, .csv or .conll, with checkpoints."
+)
+@click.option(
+    "--format",
+    type=click.Choice(OUTPUT_FORMATS),
+    metavar="F",
+    help=f"{', '.join(OUTPUT_FORMATS)}. Default: by the ending of -o.",
+)
+@click.option(
+    "--keep", multiple=True, metavar="C", help="Carry these input columns through, such as airline,likes."
+)
+@overwrite_option
+@click.option("--restart", is_flag=True, help="Begin again, where an unfinished run cannot go on.")
+@json_option
+@reading_options
 @kb_option
 @linker_options
 @click.option("--candidates", type=click.IntRange(0), default=0, metavar="N", help="List up to N runners-up.")
 @click.option("--explain", is_flag=True, help="Say why each mention came out as it did.")
 @workers_option
 @click.option(
-    "--input-format", type=click.Choice(INPUT_FORMATS), help="Default: by the file's ending and first line."
+    "--engine",
+    type=click.Choice(["local", "ray"]),
+    default="local",
+    help="With ray, -o is a folder of Parquet parts.",
 )
-@json_option
-@overwrite_option
+@click.option("--address", metavar="HOST:PORT", help="A Ray cluster. Default: start a local Ray.")
 def link(
     files: tuple[str, ...],
     texts: tuple[str, ...],
     out: Path | None,
+    format: str | None,
+    keep: tuple[str, ...],
+    overwrite: bool,
+    restart: bool,
+    as_json: bool,
     kb: Path | None,
     workers: int | None,
-    input_format: str | None,
-    as_json: bool,
-    overwrite: bool,
+    engine: str,
+    address: str | None,
     **options: Any,
 ) -> None:
     """Find and link the names in posts.
 
-    Each FILE is JSON Lines with a "text" field, or plain text with a post a line, and may be
-    gzipped. "-" is standard input. Results are a table on a terminal, and JSON Lines otherwise.
+    Each FILE is a table (CSV, TSV, xlsx, Parquet), JSON from Twitter, X, Bluesky, Mastodon or your
+    own code, plain text with a post a line, or a folder or zip of these. It may be compressed, and
+    "-" is standard input. Without -o, results are a table on a terminal and JSON Lines otherwise.
     """
-    from twite.corpus.workers import link_batches
+    from twite.corpus.recipe import Recipe
+    from twite.corpus.results import Result
+    from twite.corpus.run import link_to_result
+    from twite.corpus.workers import link_locally
     from twite.linker import Linker
     from twite.processes import collect_garbage_rarely, default_workers
 
-    if out and out.suffix.lower() in _OTHER_ENDINGS:
-        raise UsageError(f"Twite writes JSON Lines, not {out.suffix}; name a file that ends in .jsonl")
+    began = time.monotonic()
+    out = None if str(out) == STANDARD_INPUT else out
+    format = _format(out, "jsonl" if as_json and not out and not format else format, engine, address, keep)
+    given = _given_posts(files, texts)
     collect_garbage_rarely()
-    posts = _posts(files, texts, input_format)
+    reader = open_reader(files, options, keep)
     linker = Linker(open_kb(kb), **options)
+    recipe = Recipe.of(linker, options)
     # PyTorch uses every core by itself.
-    workers = workers or (1 if (options["tagger"] or "").startswith("hf:") else default_workers())
-    own_files = [path for path in (options["entities"], options["model"]) if path]
-    if not all(path.is_file() and not path.is_relative_to("/dev") for path in own_files):
-        workers = 1  # each worker reads these files, and a pipe can be read only once
-    with closing(
-        link_batches(linker, {"kb": linker.kb.folder, **options}, linker.batches(posts), workers)
-    ) as batches:
-        if out and str(out) != STANDARD_INPUT:
-            _write(batches, out, [*files, *own_files], overwrite)
-            return
-        for batch in batches:
-            (_print_posts if wants_table(as_json) else print_json)(batch)
+    workers = workers or (1 if linker.tagger.startswith("hf:") else default_workers())
+    run: Engine = partial(link_locally, linker, recipe, workers)
+    if engine == "ray":
+        from twite.corpus.ray_engine import link_on_ray
+
+        run = partial(link_on_ray, recipe, address, workers)
+    if out and format and not is_device(out):
+        result = Result(out.resolve() if out.is_symlink() else out, format, engine == "ray", overwrite)
+        posts, links = link_to_result(reader, given, linker, recipe, run, result, restart=restart, tell=note)
+        note(f"Wrote {out}: {links:,} links in {posts:,} posts, in {time.monotonic() - began:.1f} s.")
+        rejected_to = f"They are in {result.rejects}, with their lines and reasons."
+    else:
+        with ExitStack() as stack:
+            file = stack.enter_context(out.open("wb")) if out else sys.stdout.buffer
+            _stream(reader, given, linker, run, file, format)
+        rejected_to = "They are listed above."
+    note_counts(reader)
+    if reader.never_filled and reader.counts["posts_read"]:
+        note(f"No post has a value for --keep {', '.join(sorted(reader.never_filled))}.")
+    if reader.counts["rejected"]:
+        raise click.ClickException(
+            f"records rejected: {reader.counts['rejected']:,}. {rejected_to} All others are linked."
+        )
 
 
-def _posts(files: tuple[str, ...], texts: tuple[str, ...], input_format: str | None) -> Iterable[Post | None]:
-    from twite.corpus.pauses import with_pauses
+def _format(
+    out: Path | None, format: str | None, engine: str, address: str | None, keep: tuple[str, ...]
+) -> str | None:
+    """`None` is the table for people."""
+    from twite.formats.writing import KEEPS_COLUMNS, format_of
 
+    if address and engine != "ray":
+        raise UsageError("--address is for --engine ray")
+    if address and address.startswith("ray://"):
+        raise UsageError("Ray Data does not work through ray://; run this on a node, with --address auto")
+    if engine == "ray":
+        if not out or not out.name or format not in (None, "parquet") or out.suffix not in ("", ".parquet"):
+            raise UsageError(
+                "--engine ray writes a folder of Parquet parts; name it with -o, as in -o linked"
+            )
+        return "parquet"
+    if out and not out.name:
+        raise UsageError(f"{out} is a folder; name a file")
+    format = format or (format_of(out) if out else None if wants_table(False) else "jsonl")
+    if keep and format and format not in KEEPS_COLUMNS:
+        raise UsageError(f"the {format} format has no place for the columns of --keep")
+    if format == "parquet" and not out and sys.stdout.isatty():
+        raise UsageError("Parquet is not text; name a file with -o")
+    return format
+
+
+def _given_posts(files: tuple[str, ...], texts: tuple[str, ...]) -> list[Post]:
     if bool(files) == bool(texts):
         raise UsageError('give either files ("-" for standard input) or --text')
     if any(text.encode(errors="ignore").decode() != text for text in texts):
         raise UsageError("--text is not valid UTF-8")
-    for file in files:
-        if file != STANDARD_INPUT and not os.path.exists(file):
-            hint = "; to link a text, use --text" if " " in file else ""
-            raise TwiteError(f"there is no file {file}{hint}")
-    readers = [read_posts(file, format=input_format) for file in files]
-    posts = chain((Post(text, str(number)) for number, text in enumerate(texts, 1)), *readers)
-    return with_pauses(posts) if STANDARD_INPUT in files else posts
+    return [Post(text, str(number)) for number, text in enumerate(texts, 1)]
 
 
-def _write(batches: Iterator[list[LinkedPost]], out: Path, inputs: list[str | Path], overwrite: bool) -> None:
-    began, posts, links = time.monotonic(), 0, 0
-    with written_whole(out, inputs=inputs, overwrite=overwrite) as file:
+def _stream(
+    reader: "PostReader",
+    given: list[Post],
+    linker: "Linker",
+    engine: "Engine",
+    file: IO[bytes],
+    format: str | None,
+) -> None:
+    from twite.corpus.linking import link_all
+    from twite.corpus.pauses import with_pauses
+    from twite.corpus.run import with_progress
+    from twite.formats.writing import WRITERS
+
+    def flushed(batches: Iterable[list[LinkedPost]]) -> Iterator[LinkedPost]:
         for batch in batches:
-            file.write(msgspec.json.Encoder().encode_lines(batch))
-            posts += len(batch)
-            links += sum(mention.linked for post in batch for mention in post.mentions)
-            if sys.stderr.isatty():
-                click.echo(f"{posts:,} posts\r", err=True, nl=False)
-    note(f"Wrote {out}: {links:,} links in {posts:,} posts, in {time.monotonic() - began:.1f} s.")
+            yield from batch
+            file.flush()
+
+    posts = given or reader.posts(lambda reject: note(f"Rejected {reject}"))
+    is_live = any(source.is_stream for source in reader.sources)
+    with closing(link_all(linker, engine, with_pauses(posts) if is_live else posts)) as batches:
+        linked = flushed(batches if file.isatty() or is_live else with_progress(batches, reader, 0))
+        if format:
+            WRITERS[format](file, linked, reader.options.keep)
+        else:
+            _print_posts(linked)
 
 
-def _print_posts(posts: list[LinkedPost]) -> None:
+def _print_posts(posts: Iterable[LinkedPost]) -> None:
     for post in posts:
         print(printable(post.text))
         rows: list[tuple[object, ...]] = []

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from twite.cli.tables import printable
+
 if TYPE_CHECKING:
     from twite.kb.store import KnowledgeBase
 
@@ -27,7 +29,8 @@ workers_option = click.option(
 
 def linker_options(command: Command) -> Command:
     """Options named after the arguments of `Linker`."""
-    options = [
+    return with_options(
+        command,
         click.option("--method", metavar="M", help="joint (default), tweeki, collective or prior."),
         click.option(
             "--tagger",
@@ -44,7 +47,10 @@ def linker_options(command: Command) -> Command:
             metavar="P",
             help="Leave a name unlinked below this confidence.",
         ),
-    ]
+    )
+
+
+def with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
@@ -65,4 +71,4 @@ def open_kb(folder: Path | None) -> "KnowledgeBase":
 
 
 def note(message: str) -> None:
-    click.echo(message, err=True)
+    click.echo("\n".join(map(printable, message.split("\n"))), err=True)

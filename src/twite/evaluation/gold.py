@@ -12,9 +12,8 @@ import msgspec
 from twite.errors import TwiteError
 from twite.evaluation.addresses import AddressedSpan, with_address_followed, with_entity
 from twite.formats.conll import read_conll, split_entity
-from twite.formats.posts import parse_record
 from twite.kb.store import KnowledgeBase
-from twite.records import Post, Span, type_named
+from twite.records import Post, Record, Span, type_named
 from twite.text.lines import at_line, read_lines
 
 _NEEL_TWEET = re.compile(r"\|(\d+)\|,\|(.*)\|\s*")
@@ -91,7 +90,7 @@ def _parse_json(line: str, number: int, kb: KnowledgeBase) -> GoldPost:
                 Post(fields.sentence, str(number if fields.id is None else fields.id), mentions=spans), kb
             )
         )
-    post = parse_record(line, number)
+    post = msgspec.json.decode(line, type=Record).as_post(number)
     if fields.labels is not None:
         spans = [
             with_entity(Span(*label.span), label.entity_id, kb)

@@ -7,8 +7,8 @@ import numpy as np
 
 from twite.evaluation.gold import GoldPost
 from twite.evaluation.scores import bare_span, is_handle, links_of
+from twite.kb.respelling import look_up
 from twite.kb.store import KnowledgeBase
-from twite.methods.joint.respelling import look_up
 from twite.records import Post, Span
 
 

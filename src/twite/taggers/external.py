@@ -1,27 +1,15 @@
-"""What the taggers from other libraries share: importing them, and mending their spans."""
+"""What the taggers from other libraries share: mending their spans."""
 
-import importlib
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
 from twite.batch import Batch
-from twite.errors import TwiteError
 from twite.taggers.names import Name, names_at, tags_and_handles, without_overlap
 from twite.text.tokens import Role
 
 # Labels of spaCy and OntoNotes that are not names of entities.
 NOT_NAMES = frozenset({"DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"})
-
-
-def import_extra(module: str, extra: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise TwiteError(
-            f'this tagger needs {module}: in the Twite folder, run `pip install ".[{extra}]"`'
-        ) from error
 
 
 def on_tokens(batch: Batch, names: Iterable[Name]) -> list[Name]:

@@ -4,8 +4,9 @@ import threading
 
 from twite.batch import Batch
 from twite.errors import TwiteError
+from twite.extras import import_extra
 from twite.records import type_named
-from twite.taggers.external import NOT_NAMES, import_extra, on_tokens
+from twite.taggers.external import NOT_NAMES, on_tokens
 from twite.taggers.names import Name
 
 _UNUSED_COMPONENTS = ["tagger", "parser", "attribute_ruler", "lemmatizer"]

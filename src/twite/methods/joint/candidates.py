@@ -8,9 +8,9 @@ import numpy as np
 from twite.arrays import Bools, Floats, Ints, Table, expand, group_reduce
 from twite.batch import Batch
 from twite.kb.kinds import TYPE_NAMES, TYPE_NUMBERS
+from twite.kb.respelling import Route, look_up
 from twite.kb.store import NO_ALIAS
 from twite.matching import Matches
-from twite.methods.joint.respelling import Route, look_up
 from twite.taggers.bundled import Tagging
 from twite.taggers.names import Name, names_at, written_form
 from twite.text.tokens import Role

@@ -5,10 +5,10 @@ import numpy as np
 from twite.arrays import Floats, columns, one_hot
 from twite.kb.kinds import KIND_NUMBERS, TYPE_NAMES, TYPE_NUMBERS
 from twite.kb.layout import ATTESTED, GUESSED, Flag
+from twite.kb.respelling import Route
 from twite.matching import anchor_zipf, popularity
 from twite.methods.joint.candidates import Candidates
 from twite.methods.joint.cues import cues
-from twite.methods.joint.respelling import Route
 from twite.taggers.labels import BEGIN, END, SINGLE
 from twite.text.tokens import Case, Role
 

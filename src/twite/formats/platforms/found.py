@@ -1,0 +1,65 @@
+"""A post's fields as a record has them, not yet checked, and ways to reach them."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+_HANDLE_FIELDS = ("screen_name", "username", "handle", "acct")
+_NAME_FIELDS = ("name", "displayname", "displayName", "display_name")
+
+
+class Found(NamedTuple):
+    """`record` is where `--keep` and the column options look. `accounts` may give display names."""
+
+    origin: str
+    record: Any
+    text: Any
+    id: Any = None
+    author: Any = None
+    time: Any = None
+    lang: Any = None
+    retweet: bool = False
+    accounts: Iterable[Any] = ()
+
+
+NO_POST = Found("an event that carries no post", None, None)
+
+
+def at(value: Any, path: str) -> Any:
+    """The field of this name, else the one at this dotted path, else `None`."""
+    if isinstance(value, dict) and path in value:
+        return value[path]
+    for name in path.split("."):
+        if isinstance(value, list) and name.isdecimal():
+            value = value[int(name)] if int(name) < len(value) else None
+        else:
+            value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def first(value: Any, *paths: str) -> Any:
+    """The first of these fields that is filled, else one that is there but empty."""
+    empty = None
+    for path in paths if value else ():
+        if found := at(value, path):
+            return found
+        empty = found if empty is None else empty
+    return empty
+
+
+def items(value: Any, *paths: str) -> list[Any]:
+    return [each for path in paths if isinstance(found := at(value, path), list) for each in found]
+
+
+def handle_of(account: Any) -> Any:
+    return first(account, *_HANDLE_FIELDS, "did", "id") if isinstance(account, dict) else account
+
+
+def display_names(accounts: Iterable[Any], text: str) -> dict[str, str]:
+    """By lower-case handle, for the handles that the text mentions."""
+    lowered = text.lower()
+    pairs = ((first(account, *_HANDLE_FIELDS), first(account, *_NAME_FIELDS)) for account in accounts)
+    return {
+        handle.lower(): name[:200]
+        for handle, name in pairs
+        if isinstance(handle, str) and isinstance(name, str) and name and f"@{handle.lower()}" in lowered
+    }

@@ -1,0 +1,128 @@
+"""From rows of cells to records: finding the header, or that there is none."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+from typing import NamedTuple
+
+from twite.errors import TwiteError
+from twite.formats.reading.columns import Columns, choose_columns, find_column, listed, roles_named
+from twite.formats.reading.entries import Entry
+
+_SAMPLED_ROWS = 1000
+_MOST_TITLE_ROWS = 20
+_NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/eE+ TZ-]*")
+_PROSE = re.compile(r"[^\W\d]\S{0,30}\s+\S{0,30}[^\W\d]")
+_CLOCK = re.compile(r".{0,20}\d\d:\d\d.{0,20}")
+
+
+class Table(NamedTuple):
+    names: list[str]
+    columns: Columns
+    remark: str
+    sample: list[dict[str, str]]
+    records: Iterator[Entry]
+
+
+def find_header(rows: list[list[str]], text_column: str | None) -> int | None:
+    """The row that names a text column, if only titles, which are narrower, stand above it."""
+    widest_above = 0
+    for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        filled = sum(bool(cell.strip()) for cell in row)
+        is_named = bool(text_column and not text_column.isdecimal() and find_column(text_column, row))
+        if filled > widest_above and (is_named or ("text" in roles_named(row) and not _has_number(row))):
+            return index
+        widest_above = max(widest_above, filled)
+    return None
+
+
+def open_table(rows: Iterator[Entry], asked: Mapping[str, str], header: bool | None) -> Table | None:
+    """`None` for a file with no rows at all."""
+    sample = list(islice(rows, _SAMPLED_ROWS))
+    sound = [row for row in sample if not row.fault]
+    if not sound:
+        if sample:
+            raise TwiteError(f"line {sample[0].line}: {sample[0].fault}")
+        return None
+    cells = [row.value for row in sound]
+    at = None if header is False else find_header(cells, asked.get("text"))
+    if at is None and (header or (header is None and _looks_like_a_header(cells))):
+        at = 0
+    if at is None:
+        width = max(Counter(map(len, cells)).most_common(1)[0][0], 1)
+        names, remark = [str(place) for place in range(1, width + 1)], "no header"
+        asked = {"text": asked.get("text") or _only_prose(cells, width), **asked}
+    else:
+        names = _distinct(cells[at])
+        remark = f"header on line {sound[at].line}" if at else ""
+        sample = [row for row in sample if row.fault or row.line > sound[at].line]
+        cells = cells[at + 1 :]
+    columns = choose_columns(names, asked, is_table=True)
+    records = _records(chain(sample, rows), names, columns, None if at is None else sound[at].value)
+    return Table(names, columns, remark, [dict(zip(names, row, strict=False)) for row in cells], records)
+
+
+def _has_number(row: list[str]) -> bool:
+    """A post that only says "post" has its id or its time beside it."""
+    return len(roles_named(row)) < 2 and any(_NUMBER.fullmatch(cell) for cell in row)
+
+
+def _looks_like_a_header(rows: list[list[str]]) -> bool:
+    """Whether the first row has usual names, or words above columns of numbers."""
+    first, others = rows[0], rows[1:]
+    if len(first) == 1 or any(_NUMBER.fullmatch(cell) for cell in first):
+        return False
+    return len(roles_named(first)) > 1 or any(
+        cell.strip() and others and all(row[place:] and _NUMBER.fullmatch(row[place]) for row in others)
+        for place, cell in enumerate(first)
+    )
+
+
+def _only_prose(rows: list[list[str]], width: int) -> str:
+    """The position of the one column of sentences."""
+
+    def is_prose(row: list[str], place: int) -> bool:
+        return place < len(row) and bool(_PROSE.search(row[place][:300])) and not _CLOCK.fullmatch(row[place])
+
+    found = [place for place in range(width) if 2 * sum(is_prose(row, place) for row in rows) > len(rows)]
+    # A lone word above the sentences may be a header of unusual names.
+    if width > 1 and (
+        len(found) != 1 or not (is_prose(rows[0], found[0]) or any(map(_NUMBER.fullmatch, rows[0])))
+    ):
+        raise TwiteError(
+            "cannot tell which is the text; name it with --text-column, by name or position. "
+            f"The first row has: {listed(rows[0])}"
+        )
+    return str(found[0] + 1 if width > 1 else 1)
+
+
+def _distinct(header: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    names = []
+    for place, cell in enumerate(header, 1):
+        name = " ".join(cell.split()) or str(place)
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def _records(
+    rows: Iterator[Entry], names: list[str], columns: Columns, header: list[str] | None
+) -> Iterator[Entry]:
+    width, needed = len(names), min(map(names.index, columns.text)) + 1
+    for row in rows:
+        cells = row.value
+        if row.fault:
+            yield row
+        elif len(cells) > width and any(cell.strip() for cell in cells[width:]):
+            yield Entry(
+                row.line,
+                cells,
+                f"the row has {len(cells)} cells, not {width}; quote any that holds the separator",
+            )
+        elif len(cells) < needed:
+            yield Entry(row.line, cells, f"the row has only {len(cells)} of {width} cells, and no text")
+        # Files that were joined end to end repeat their header.
+        elif cells != header or width == 1:
+            yield Entry(row.line, dict(zip(names, cells, strict=False)))
