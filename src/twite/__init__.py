@@ -7,16 +7,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from twite.errors import TwiteError
     from twite.formats.reading.reader import read_posts
+    from twite.frames import link_column
     from twite.linker import Linker
     from twite.records import LinkedPost, Mention, Post, Span
 
 __version__ = "0.1.0"
-__all__ = ["LinkedPost", "Linker", "Mention", "Post", "Span", "TwiteError", "read_posts"]
+__all__ = ["LinkedPost", "Linker", "Mention", "Post", "Span", "TwiteError", "link_column", "read_posts"]
 
 # ONNX Runtime reports to its maker unless this is set before it loads; its API's switch comes too late.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-_MODULES = {"TwiteError": "errors", "read_posts": "formats.reading.reader", "Linker": "linker"}
+_MODULES = {
+    "TwiteError": "errors",
+    "read_posts": "formats.reading.reader",
+    "Linker": "linker",
+    "link_column": "frames",
+}
 
 
 def __getattr__(name: str) -> Any:

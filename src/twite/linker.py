@@ -1,9 +1,10 @@
 """The one object that users hold."""
 
+import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -49,21 +50,36 @@ class Linker:
         candidates: int = 0,
         explain: bool = False,
     ) -> None:
-        if min_confidence is not None and not 0 <= min_confidence <= 1:
-            raise UsageError(f"the least confidence must be from 0 to 1, not {min_confidence}")
-        if candidates < 0:
-            raise UsageError(f"the number of candidates must be 0 or more, not {candidates}")
         self.kb = kb if isinstance(kb, KnowledgeBase) else KnowledgeBase(kb)
         if entities is not None:
             self.kb = Overlay(self.kb.folder, entities)
         # The trained models are English.
-        method = method or ("joint" if self.kb.is_english else "prior")
-        tagger = tagger or ("bundled" if self.kb.is_english else "dictionary")
-        self.method, self.tagger = method, tagger
-        self._settings = Settings(min_confidence, candidates, explain)
-        self._method = load_method(method, self.kb, load_tagger(tagger), self._settings, model)
+        self.method = method or ("joint" if self.kb.is_english else "prior")
+        self.tagger = tagger or ("bundled" if self.kb.is_english else "dictionary")
+        self._model, self._settings = model, _checked(Settings(min_confidence, candidates, explain))
+        self._tagger = load_tagger(self.tagger)
+        self._method = load_method(self.method, self.kb, self._tagger, self._settings, model)
         self._tokenize = Tokenizer(self.kb.frequencies)
         self._entity = lru_cache(20_000)(self.kb.entity)
+
+    def with_options(
+        self,
+        *,
+        method: str | None = None,
+        tagger: str | None = None,
+        min_confidence: float | None = None,
+        candidates: int | None = None,
+        explain: bool | None = None,
+    ) -> Self:
+        """A linker that shares this one's KB, and its options but for those given."""
+        other = copy.copy(self)
+        asked = zip(self._settings, (min_confidence, candidates, explain), strict=True)
+        other._settings = _checked(Settings._make(old if new is None else new for old, new in asked))
+        other.method, other.tagger = method or self.method, tagger or self.tagger
+        other._model = self._model if other.method == self.method else None
+        other._tagger = self._tagger if other.tagger == self.tagger else load_tagger(other.tagger)
+        other._method = load_method(other.method, self.kb, other._tagger, other._settings, other._model)
+        return other
 
     def link(self, post: PostLike) -> LinkedPost:
         """Link one post: a text, a `Post`, or a record as a dictionary."""
@@ -119,6 +135,14 @@ class Linker:
                 Candidate(each.qid, each.title, each.url, round(score, 3)) for each, score in others
             ]
         return mention
+
+
+def _checked(settings: Settings) -> Settings:
+    if settings.min_confidence is not None and not 0 <= settings.min_confidence <= 1:
+        raise UsageError(f"the least confidence must be from 0 to 1, not {settings.min_confidence}")
+    if settings.runners_up < 0:
+        raise UsageError(f"the number of candidates must be 0 or more, not {settings.runners_up}")
+    return settings
 
 
 def _as_post(post: PostLike, number: int) -> Post:

@@ -16,7 +16,9 @@ from twite.errors import TwiteError
 _MOST_DEFAULT_WORKERS = 8
 
 
-def default_workers() -> int:
+def default_workers(tagger: str = "") -> int:
+    if tagger.startswith("hf:"):
+        return 1  # PyTorch uses every core by itself
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _MOST_DEFAULT_WORKERS)
 

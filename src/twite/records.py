@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol, get_args
 import msgspec
 
 from twite.errors import TwiteError
+from twite.highlighting import highlighted
 
 EntityType = Literal["PER", "LOC", "ORG", "MISC"]
 TYPES: tuple[EntityType, ...] = get_args(EntityType)
@@ -83,6 +84,7 @@ class Record(msgspec.Struct):
     created_at: str | int | float | None = None
     lang: str | None = None
     mentions: list[Span] | None = None
+    display_names: dict[str, str] | None = None
 
     def as_post(self, number: int) -> Post:
         author, time = (None if value is None else str(value) for value in (self.author, self.created_at))
@@ -93,6 +95,7 @@ class Record(msgspec.Struct):
             time,
             self.lang,
             self.mentions or [],
+            {handle.lstrip("@").lower(): name for handle, name in (self.display_names or {}).items()},
         )
 
 
@@ -149,6 +152,9 @@ class LinkedPost(msgspec.Struct, omit_defaults=True):
     row: int | None = None
     file: str | None = None
     kept: dict[str, Any] = {}
+
+    def _repr_html_(self) -> str:
+        return highlighted(self.text, self.mentions)
 
     def to_dict(self) -> dict[str, Any]:
         """The record, as `twite link` writes it."""

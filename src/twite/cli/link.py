@@ -101,8 +101,7 @@ def link(
     reader = open_reader(files, options, keep)
     linker = Linker(open_kb(kb), **options)
     recipe = Recipe.of(linker, options)
-    # PyTorch uses every core by itself.
-    workers = workers or (1 if linker.tagger.startswith("hf:") else default_workers())
+    workers = workers or default_workers(linker.tagger)
     run: Engine = partial(link_locally, linker, recipe, workers)
     if engine == "ray":
         from twite.corpus.ray_engine import link_on_ray

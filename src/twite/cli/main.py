@@ -10,8 +10,11 @@ import click
 
 from twite import __version__
 from twite.cli.evaluate import evaluate
+from twite.cli.geo import geo
 from twite.cli.kb import kb
 from twite.cli.link import link
+from twite.cli.report import report
+from twite.cli.serve import label, serve
 from twite.cli.train import train
 from twite.errors import TwiteError, UsageError
 
@@ -45,7 +48,7 @@ def commands() -> None:
     """
 
 
-for command in (link, kb, evaluate, train):
+for command in (link, report, geo, serve, label, kb, evaluate, train):
     commands.add_command(command)
 
 

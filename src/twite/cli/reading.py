@@ -1,6 +1,7 @@
 """The options and notes of every command that reads posts."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -53,14 +54,16 @@ def reading_options(command: Command) -> Command:
     )
 
 
-def open_reader(files: Iterable[str], options: dict[str, Any], keep: Iterable[str] = ()) -> "PostReader":
+def open_reader(
+    files: Iterable[str], options: dict[str, Any], keep: Iterable[str] = (), if_present: tuple[str, ...] = ()
+) -> "PostReader":
     """Takes the reading options out of `options`."""
     from twite.formats.reading.reader import PostReader, read_options
 
     chosen = read_options(
         options.pop("input_format"), keep=keep, **{name: options.pop(name) for name in _NAMES}
     )
-    reader = PostReader(files, chosen, note)
+    reader = PostReader(files, replace(chosen, keep_if_present=if_present), note)
     if others := reader.passed_over:
         note(f"Passing over {len(others):,} other files: {', '.join(others[:3])}{', …' * (len(others) > 3)}")
     reader.check()

@@ -1,13 +1,21 @@
-"""Results on standard output: tables for people, JSON Lines for programs."""
+"""Tables of results: aligned for people, JSON Lines for programs, CSV for spreadsheets."""
 
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+import click
 import msgspec
 import regex
 
+from twite.errors import UsageError
+from twite.formats.output import written_whole
+from twite.formats.spreadsheet import write_spreadsheet
+
 # Control characters in a post could otherwise drive the terminal.
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Bidi_Control}]")
+# These would make a terminal's lines wrap.
+_ONLY_IN_FILES = ("url", "qid", "lat", "lon", "timezone")
 
 
 def wants_table(as_json: bool) -> bool:
@@ -32,3 +40,32 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, inde
     for row in cells:
         padded = (cell + " " * (width - wcswidth(cell)) for cell, width in zip(row, widths, strict=True))
         print((indent + "  ".join(padded)).rstrip())
+
+
+def write_rows(
+    out: Path | None,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    inputs: Iterable[str | Path] = (),
+    overwrite: bool,
+    as_json: bool,
+) -> None:
+    """To a file by its ending, or else to standard output."""
+    lines = (msgspec.json.encode(dict(zip(header, row, strict=True))) + b"\n" for row in rows)
+    if out is None or str(out) == "-":
+        if wants_table(as_json):
+            shown = [place for place, name in enumerate(header) if name not in _ONLY_IN_FILES]
+            print_table([header[place] for place in shown], ([row[place] for place in shown] for row in rows))
+        else:
+            sys.stdout.buffer.writelines(lines)
+        return
+    ending = out.suffix.lower()
+    if ending not in (".csv", ".tsv", ".jsonl"):
+        raise UsageError(f"cannot tell the format of {out}; see --help for the endings that -o takes")
+    with written_whole(out, inputs=inputs, overwrite=overwrite) as file:
+        if ending == ".jsonl":
+            file.writelines(lines)
+        else:
+            write_spreadsheet(file, header, rows, "," if ending == ".csv" else "\t")
+    click.echo(f"Wrote {printable(out)}.", err=True)

@@ -13,6 +13,7 @@ from twite.text.lines import STANDARD_INPUT
 SETTINGS_ENDING = ".settings.json"
 REJECTS_ENDING = ".rejects.jsonl"
 UNFINISHED_ENDING = ".unfinished"
+JOURNAL_ENDING = ".journal"
 COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst")
 
 

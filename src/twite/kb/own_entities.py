@@ -16,7 +16,10 @@ from twite.kb.layout import QID_PATTERN
 from twite.records import TYPES, EntityType
 from twite.text.lines import at_line, read_lines
 
+# In the `linked_to` column of `twite report --suggest-entities`.
+NOT_LINKED = "(not linked)"
 MOST_ROWS = 1_000_000
+_GUARD_AGAINST_FORMULAS = re.compile(r"^'(?=[=+\-@＝＋－＠])")
 _DELIMITERS = ",;\t"
 _YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
 _OTHER_HEADINGS = {
@@ -92,14 +95,26 @@ def _check_header(names: list[str]) -> None:
             raise TwiteError(f"the column {name} is unknown; is it {meant[0]}?")
 
 
+def _correction(given: dict[str, str], linked_to: str) -> dict[str, str]:
+    """A suggested row does nothing until edited: another entity is pinned, and a cleared one forbidden."""
+    named = [given[name] for name in ("title", "qid", "id") if name in given]
+    if "action" in given:
+        return given
+    if named == ([] if linked_to == NOT_LINKED else [linked_to]):
+        return {}
+    return given | {"action": "pin" if named else "forbid"}
+
+
 def _parse(names: list[str], cells: list[str]) -> OwnRow:
     if any(cell.strip() for cell in cells[len(names) :]):
         raise TwiteError("the row has more cells than the header; quote any cell that holds the separator")
     given = {
-        name: unicodedata.normalize("NFC", " ".join(cell.split()))
+        name: unicodedata.normalize("NFC", " ".join(_GUARD_AGAINST_FORMULAS.sub("", cell).split()))
         for name, cell in zip(names, cells, strict=False)
-        if name in _COLUMNS and cell.strip()
+        if name in (*_COLUMNS, "linked_to") and cell.strip()
     }
+    if linked_to := given.pop("linked_to", None):
+        given = _correction(given, linked_to)
     fields: dict[str, object] = dict(given)
     fields |= {name: given[name].lower() for name in ("action", "kind") if name in given}
     fields |= {name: given[name].upper() for name in ("type", "qid") if name in given}

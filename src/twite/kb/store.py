@@ -4,6 +4,7 @@ import bisect
 import math
 import os
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -110,6 +111,10 @@ class KnowledgeBase:
         """The keys that `letters` starts with, and their aliases."""
         found: Iterable[tuple[str, int]] = self._keys.iter_prefixes_with_ids(letters)
         return found
+
+    def completions(self, key: str, most: int) -> Ints:
+        """Some of the aliases that start with this key."""
+        return np.fromiter((alias for _, alias in islice(self._keys.iteritems(key), most)), np.int64)
 
     def as_written(self, alias: int, text: str) -> int:
         """The alias that holds for this spelling. A user's rules can depend on case, or forbid it."""

@@ -30,6 +30,7 @@ def from_columns(record: dict[str, Any], columns: Columns, *, is_table: bool) ->
     text = first(record, *columns.text)
     times = [at(record, name) for name in columns.time]
     accounts = {name: _unwritten(record[name]) for name in _ACCOUNT_COLUMNS if name in record}
+    named = record["display_names"].items() if isinstance(record.get("display_names"), dict) else ()
     return Found(
         str(columns),
         record,
@@ -39,7 +40,10 @@ def from_columns(record: dict[str, Any], columns: Columns, *, is_table: bool) ->
         _joined_time(times) if len(times) > 1 else next(iter(times), None),
         first(record, *columns.lang),
         str(first(record, "retweet", "is_retweet")).lower() == "true",
-        items(accounts, *accounts),
+        [
+            *items(accounts, *accounts),
+            *({"handle": handle.lstrip("@"), "name": name} for handle, name in named),
+        ],
     )
 
 

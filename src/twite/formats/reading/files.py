@@ -37,6 +37,7 @@ class ReadOptions:
     sheet: str | None = None
     date_order: DateOrder | None = None
     keep: tuple[str, ...] = ()
+    keep_if_present: tuple[str, ...] = ()
     lang: tuple[str, ...] = ()
 
 

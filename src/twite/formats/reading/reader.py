@@ -133,7 +133,7 @@ class PostReader:
         if entry.fault:
             return Reject(name, entry.line, row, _shown(entry.fault), _shown(entry.value))
         try:
-            post = to_post(entry.value, self.options.keep, order, self.counts)
+            post = to_post(entry.value, self.options.keep + self.options.keep_if_present, order, self.counts)
         except (TwiteError, ValueError, msgspec.ValidationError, RecursionError) as error:
             return Reject(
                 name, entry.line, row, _shown(str(error)), _shown(entry.value.record or entry.value.text)
@@ -188,7 +188,14 @@ def read_options(
         raise UsageError(f"unknown option {next(iter(columns))!r}")
     languages = tuple(name.lower() for name in split_names(lang))
     return ReadOptions(
-        format, asked, header, None if sheet is None else str(sheet), date_order, split_names(keep), languages
+        format,
+        asked,
+        header,
+        None if sheet is None else str(sheet),
+        date_order,
+        split_names(keep),
+        (),
+        languages,
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from twite.errors import TwiteError
-from twite.formats.output import REJECTS_ENDING, SETTINGS_ENDING, UNFINISHED_ENDING, ending_of
+from twite.formats.output import JOURNAL_ENDING, REJECTS_ENDING, SETTINGS_ENDING, UNFINISHED_ENDING, ending_of
 from twite.text.lines import STANDARD_INPUT, display_name
 
 FORMAT_BY_ENDING = {
@@ -114,7 +114,9 @@ def _files_under(folder: Path) -> list[str]:
 
     def is_result(path: Path) -> bool:
         is_companion = path.name.endswith((SETTINGS_ENDING, REJECTS_ENDING, UNFINISHED_ENDING))
-        return is_companion or os.path.exists(f"{path}{SETTINGS_ENDING}")
+        return is_companion or any(
+            os.path.exists(f"{path}{end}") for end in (SETTINGS_ENDING, JOURNAL_ENDING)
+        )
 
     def refuse(error: OSError) -> None:
         raise _unreadable(error.filename, error)

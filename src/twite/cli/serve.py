@@ -1,0 +1,98 @@
+"""`twite serve` and `twite label`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from twite.cli.options import PATH, kb_option, linker_options, note, open_kb, workers_option
+from twite.cli.reading import note_counts, open_reader, reading_options
+from twite.errors import TwiteError, UsageError
+from twite.extras import import_extra
+
+_LOOPBACK = "127.0.0.1"
+_PORT = click.IntRange(0, 65535)
+
+
+@click.command()
+@click.option("--port", type=_PORT, default=8000, metavar="N", help="Default: 8000. With 0, any free port.")
+@click.option(
+    "--host", default=_LOOPBACK, metavar="ADDRESS", help=f"Default: {_LOOPBACK}. Any other needs a token."
+)
+@click.option(
+    "--token", envvar="TWITE_TOKEN", metavar="SECRET", help="What clients must send. Default: TWITE_TOKEN."
+)
+@kb_option
+@linker_options
+@workers_option
+def serve(
+    port: int, host: str, token: str | None, kb: Path | None, workers: int | None, **options: Any
+) -> None:
+    """Serve a page for trying Twite, and an HTTP API.
+
+    The routes are POST /link, POST /nif, GET /search, /entity, /healthz and /openapi.json.
+    """
+    _check_extra()
+    from twite.corpus.recipe import Recipe
+    from twite.linker import Linker
+    from twite.processes import default_workers
+    from twite.server.running import listen, run
+
+    with listen(host, port, token) as opened:
+        linker = Linker(open_kb(kb), **options)
+        run(
+            opened, linker, Recipe.of(linker, options), workers or default_workers(linker.tagger), note, token
+        )
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="POSTS...")
+@click.option(
+    "-o", "--out", type=PATH, metavar="GOLD", required=True, help="The .jsonl file of accepted posts."
+)
+@click.option("--sample", type=click.IntRange(1, 100_000), metavar="N", help="Label N posts drawn at random.")
+@click.option("--seed", type=int, default=0, metavar="S", help="For --sample. Default: 0.")
+@click.option("--port", type=_PORT, default=8001, metavar="N", help="Default: 8001. With 0, any free port.")
+@reading_options
+@kb_option
+@linker_options
+def label(
+    files: tuple[str, ...],
+    out: Path,
+    sample: int | None,
+    seed: int,
+    port: int,
+    kb: Path | None,
+    **options: Any,
+) -> None:
+    """Review linked posts in a browser, to make a gold set.
+
+    POSTS are in any format that `twite link` reads. The same command goes on where you stopped.
+    GOLD is for `twite eval` and `twite train`.
+    """
+    _check_extra()
+    from twite.corpus.recipe import Recipe
+    from twite.evaluation.labelling import choose_posts, open_labelling
+    from twite.linker import Linker
+    from twite.server.running import listen, run
+
+    if out.suffix.lower() != ".jsonl":
+        raise UsageError("gold is JSON Lines; name a file that ends in .jsonl")
+    reader = open_reader(files, options)
+    posts = choose_posts(reader.posts(lambda reject: note(f"Rejected {reject}")), sample, seed)
+    note_counts(reader)
+    if not posts:
+        raise TwiteError("there are no posts to label")
+    linker = Linker(open_kb(kb), **options)
+    with open_labelling(posts, out, files) as labelling, listen(_LOOPBACK, port, None) as opened:
+        run(opened, linker, Recipe.of(linker, options), 1, note, labelling=labelling)
+        note(
+            "{accepted:,} of {posts:,} posts are in {file}, and {dropped:,} are dropped.".format(
+                **labelling.progress()
+            )
+        )
+
+
+def _check_extra() -> None:
+    for module in ("fastapi", "rdflib", "uvicorn"):
+        import_extra(module, "serve")

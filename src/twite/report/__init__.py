@@ -1,0 +1,1 @@
+"""Who and what a linked corpus is about."""

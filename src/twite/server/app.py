@@ -1,0 +1,118 @@
+"""The service's routes."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from fastapi import FastAPI, HTTPException, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
+
+from twite import __version__
+from twite.errors import TwiteError, UsageError
+from twite.evaluation.labelling import Labelling
+from twite.formats.writing import nif
+from twite.kb.layout import QID_PATTERN
+from twite.linker import Linker
+from twite.records import Post
+from twite.server import messages, search
+from twite.server.batching import Batcher
+from twite.server.guard import Guard
+from twite.server.label_routes import label_routes
+from twite.server.messages import LONGEST_NAME, Refusal, documented, options_of, reply
+from twite.server.nif_requests import read_documents
+
+_STATIC = Path(__file__).parent / "static"
+_TURTLE = "application/x-turtle"
+_MOST_NIF_AT_ONCE = 64
+
+
+def make_app(
+    linker: Linker, batcher: Batcher, token: str | None, labelling: Labelling | None = None
+) -> FastAPI:
+    # FastAPI's own documentation pages load scripts from the network.
+    app = FastAPI(
+        title="Twite",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lambda _: batcher.running(),
+    )
+    nif_requests, one_parser = asyncio.Semaphore(_MOST_NIF_AT_ONCE), asyncio.Lock()
+
+    @app.post("/link", **documented(messages.LinkReply, messages.LinkRequest))
+    async def link(request: Request) -> Response:
+        """Link posts. The reply has a record for each, in order."""
+        asked = await messages.message_of(request, messages.LinkRequest)
+        posts = [_checked(record, number) for number, record in enumerate(asked.posts, 1)]
+        return reply(messages.LinkReply(await batcher.link(posts, options_of(request, asked))))
+
+    @app.post("/nif", **documented(_TURTLE, _TURTLE))
+    async def link_nif(request: Request) -> Response:
+        """GERBIL's protocol. If a document has spans, those are linked; if not, its names are found."""
+        options, body = options_of(request), await messages.body_of(request, messages.LARGEST_NIF_BODY)
+        if nif_requests.locked():
+            raise HTTPException(503, "too many NIF requests are waiting; try again shortly")
+        async with nif_requests, one_parser:
+            posts = await asyncio.to_thread(read_documents, body)
+        linked = await batcher.link([post for post in posts if not post.mentions], options)
+        given = msgspec.structs.replace(options, tagger="given")
+        linked += await batcher.link([post for post in posts if post.mentions], given)
+        is_plain = "text/turtle" in request.headers.get("accept", "")
+        turtle = nif.PREFIXES + "".join(nif.document(post.id, post) for post in linked)
+        return Response(turtle, media_type=f"{'text/turtle' if is_plain else _TURTLE}; charset=utf-8")
+
+    @app.get("/search", **documented(messages.SearchReply))
+    def find(
+        q: Annotated[str, Query(max_length=LONGEST_NAME)], limit: Annotated[int, Query(ge=1, le=100)] = 10
+    ) -> Response:
+        """The entities of a name, @handle or $ticker, then of the aliases that start with it."""
+        return reply(messages.SearchReply(search.search(linker.kb, q, limit)))
+
+    @app.get("/entity", **documented(messages.Entity, None, 404))
+    def entity(
+        qid: Annotated[str, Query(pattern=f"^({QID_PATTERN})?$")] = "",
+        title: Annotated[str, Query(max_length=LONGEST_NAME)] = "",
+    ) -> Response:
+        """One entity, by its QID or else by its title."""
+        found = search.look_up(linker.kb, qid, title)
+        return reply(found) if found else reply(Refusal("the KB has no entity with this qid or title"), 404)
+
+    @app.get("/healthz", **documented(messages.Health))
+    async def health() -> Response:
+        """Answers at once, however long the queue."""
+        kb = linker.kb
+        return reply(
+            messages.Health(
+                "ok", __version__, kb.manifest.build_id, len(kb.entities), linker.method, bool(labelling)
+            )
+        )
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(_STATIC / "index.html")
+
+    if labelling:
+        app.include_router(label_routes(labelling, batcher), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.add_middleware(Guard, token=token)
+    for error in (TwiteError, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(error, _refuse)
+    app.openapi_schema = app.openapi() | {"components": {"schemas": messages.schemas()}}
+    return app
+
+
+def _checked(record: messages.PostToLink, number: int) -> Post:
+    try:
+        return record.as_post(number)
+    except TwiteError as error:
+        raise UsageError(f"post {number}: {error}") from error
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        return reply(Refusal("; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())), 422)
+    return reply(Refusal(str(error)), 422 if isinstance(error, UsageError | ClientDisconnect) else 503)

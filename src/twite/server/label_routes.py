@@ -1,0 +1,58 @@
+"""The routes that only the labelling page uses."""
+
+from typing import Any
+
+import msgspec
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from twite.evaluation.labelling import Labelling, Review
+from twite.server.batching import Batcher
+from twite.server.messages import Options, message_of, reply
+
+
+class _Decision(Review):
+    """`text` is that of the post on the page, which may date from a run on other posts."""
+
+    text: str
+
+
+def label_routes(labelling: Labelling, batcher: Batcher) -> APIRouter:
+    router = APIRouter(prefix="/label")
+
+    def checked(place: int) -> int:
+        if not 0 <= place < len(labelling.posts):
+            raise HTTPException(404, "there is no such post")
+        return place
+
+    async def shown(place: int) -> Response:
+        post, review = labelling.posts[place], labelling.review(place)
+        mentions: list[Any] | None = review.mentions
+        if mentions is None:
+            mentions = (await batcher.link([post], Options()))[0].mentions
+        about = {"place": place, "status": review.status, "progress": labelling.progress()}
+        return reply(msgspec.to_builtins(post) | about | {"mentions": mentions})
+
+    @router.get("")
+    async def resume() -> Response:
+        first_open = labelling.progress()["first_open"]
+        return await shown(len(labelling.posts) - 1 if first_open is None else first_open)
+
+    @router.get("/posts/{place}")
+    async def show(place: int) -> Response:
+        return await shown(checked(place))
+
+    @router.put("/posts/{place}")
+    async def decide(place: int, request: Request) -> Response:
+        decision = await message_of(request, _Decision)
+        if decision.text != labelling.posts[checked(place)].text:
+            raise HTTPException(409, "the page is out of date; reload it")
+        labelling.decide(place, decision)
+        return await shown(place)
+
+    @router.post("/undo")
+    async def undo() -> Response:
+        if (place := labelling.undo()) is None:
+            raise HTTPException(409, "there is nothing to undo")
+        return await shown(place)
+
+    return router

@@ -1,0 +1,44 @@
+"""The documents in a NIF request, with the spans that it gives."""
+
+import logging
+
+from rdflib import Graph, Literal, Namespace, URIRef
+
+from twite.errors import TwiteError, UsageError
+from twite.formats.writing.nif import NIF
+from twite.records import Post, Span
+from twite.server.messages import MOST_POSTS
+
+_NIF = Namespace(NIF)
+# rdflib would log the literals that it cannot read.
+logging.getLogger("rdflib").setLevel(logging.CRITICAL)
+
+
+def read_documents(turtle: bytes) -> list[Post]:
+    """Each post's id is its context's address."""
+    try:
+        graph = Graph().parse(data=turtle, format="turtle", publicID="http://twite.invalid/")
+    except Exception as error:  # rdflib's parser raises errors of many kinds
+        raise UsageError("the body is not valid Turtle") from error
+    contexts = sorted(graph.subject_objects(_NIF.isString), key=str)
+    if not 0 < len(contexts) <= MOST_POSTS:
+        raise UsageError(f"the request must have from 1 to {MOST_POSTS:,} contexts with a nif:isString")
+    posts = []
+    for context, text in contexts:
+        if not isinstance(context, URIRef) or not isinstance(text, Literal):
+            raise UsageError("a context must have an address, and a literal as its nif:isString")
+        phrases = (each for each in graph.subjects(_NIF.referenceContext, context) if each != context)
+        offsets = [(graph.value(each, _NIF.beginIndex), graph.value(each, _NIF.endIndex)) for each in phrases]
+        try:
+            spans = sorted({(int(str(start)), int(str(end))) for start, end in offsets})
+            address, whole = (
+                str(each).encode("utf-16", "surrogatepass").decode("utf-16") for each in (context, text)
+            )
+            posts.append(Post(whole, address, mentions=[Span(*span) for span in spans]))
+        except ValueError as error:
+            raise UsageError(
+                "a text has half a character, or a span lacks a whole beginIndex or endIndex"
+            ) from error
+        except TwiteError as error:
+            raise UsageError(str(error)) from error
+    return posts

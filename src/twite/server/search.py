@@ -1,0 +1,42 @@
+"""Finding entities by what a person types."""
+
+import re
+
+import numpy as np
+
+from twite.evaluation.addresses import with_entity
+from twite.kb.layout import QID_PATTERN
+from twite.kb.store import KnowledgeBase
+from twite.records import Span
+from twite.server.messages import Entity
+from twite.text.folding import fold
+
+_COMPLETIONS = 3000
+_NAMES_ONE_ENTITY = re.compile(
+    rf"{QID_PATTERN}|https?://(?:[\w.-]+\.)?(?:wikipedia|wikidata|dbpedia)\.org/\w+/.+"
+)
+
+
+def search(kb: KnowledgeBase, query: str, limit: int) -> list[Entity]:
+    """The name's own senses, likeliest first, then the best-known entities whose aliases start with it.
+
+    A QID or an address gives its entity even if the KB lacks it, so that gold is not bound to one KB.
+    """
+    query = query.strip()
+    if _NAMES_ONE_ENTITY.fullmatch(query) and (named := with_entity(Span(0, 0), query, kb)).title != query:
+        return [look_up(kb, named.qid, named.title) or Entity(named.title, named.qid, None, in_kb=False)]
+    numbers = kb.lookup(query)["entity"][:limit].tolist()
+    if key := fold(query):
+        numbers += np.unique(kb.senses_of(kb.completions(key, _COMPLETIONS), 1)[0]["entity"])[:limit].tolist()
+    return [_described(kb, number) for number in list(dict.fromkeys(numbers))[:limit]]
+
+
+def look_up(kb: KnowledgeBase, qid: str | None, title: str | None) -> Entity | None:
+    number = kb.by_qid(qid) if qid else None
+    if number is None and title:
+        number = kb.by_title(title)
+    return None if number is None else _described(kb, number)
+
+
+def _described(kb: KnowledgeBase, number: int) -> Entity:
+    return Entity(*kb.entity(number), kb.text("description", number) or None)
