@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import tee
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from twite import records
-
-if TYPE_CHECKING:
-    pass
 
 _NOT_LINKED = "NIL"
 _LINKER_OPTIONS = ("kb", "method", "tagger", "entities", "model", "min_confidence")

@@ -13,11 +13,14 @@ from twite.geo.scorers import Labelled, Tokens, vocabulary
 
 _WIDTH = 64
 _BATCH_POSTS = 128
-_MOST_EPOCHS, _FEWEST_STEPS = 8, 200
+_EPOCHS, _FEWEST_STEPS = 6, 200
+_AUTHORS_FOR_USUAL = 2000
 _UNKNOWN = 0
 
 
 class _Network(nn.Module):
+    usual: torch.Tensor
+
     def __init__(self, words: int, states: int, width: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding(words + 1, _WIDTH, sparse=True)
@@ -25,6 +28,7 @@ class _Network(nn.Module):
         self.dropout = nn.Dropout(0.3)
         self.lstm = nn.LSTM(_WIDTH, _WIDTH, batch_first=True, bidirectional=True)
         self.output = nn.Linear(2 * _WIDTH, width)
+        self.register_buffer("usual", torch.zeros(width))
         self.sizes = [states, width - states]
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
@@ -52,7 +56,6 @@ class BilstmScorer:
         seed: int,
         tell: Callable[[str], None],
     ) -> Self:
-        """Stops when the loss on the held-out authors, if there are any, no longer falls."""
         torch.manual_seed(seed)
         scorer, generator = cls(vocabulary(data), {}, states, width), np.random.default_rng(seed)
         network, posts = scorer._network, [post for each in data.authors for post in each]
@@ -64,30 +67,33 @@ class BilstmScorer:
             torch.optim.SparseAdam(network.embedding.parameters(), 5e-3),
             torch.optim.Adam(dense, 2e-3),
         )
-        best = np.inf
-        for epoch in range(_MOST_EPOCHS):
+        # Each author weighs the same, however much they post.
+        weights = torch.zeros(len(columns))
+        for each in data.authors:
+            weights[list(each)] = len(posts) / len(data.authors) / len(each) / _BATCH_POSTS
+        for epoch in range(_EPOCHS):
             network.train()
             batches = scorer._batches(data.tokens, generator.permutation(posts).tolist())
-            batches *= -(-_FEWEST_STEPS // (_MOST_EPOCHS * len(batches)))
+            batches *= -(-_FEWEST_STEPS // (_EPOCHS * len(batches)))
             for place in generator.permutation(len(batches)):
                 batch, tokens = batches[place]
                 network.zero_grad()
-                (-network(tokens).gather(1, columns[batch]).sum() / _BATCH_POSTS).backward()
+                (-network(tokens).gather(1, columns[batch]).sum(dim=1) @ weights[batch]).backward()
                 for optimiser in optimisers:
                     optimiser.step()
-            loss = scorer._loss(held_out) if held_out.authors else -epoch
-            tell(f"Epoch {epoch + 1}" + (f": held-out loss {loss:.3f}" if held_out.authors else ""))
-            if loss >= best:
-                break
-            best, scorer.arrays = (
-                loss,
-                {name: each.numpy().copy() for name, each in network.state_dict().items()},
-            )
-        scorer._load()
+            tell(f"Epoch {epoch + 1} of {_EPOCHS}")
+        usual = scorer.scores(data.tokens, (held_out.authors or data.authors)[:_AUTHORS_FOR_USUAL]).mean(
+            axis=0
+        )
+        network.usual += torch.from_numpy(usual)
+        scorer.arrays = {name: each.numpy() for name, each in network.state_dict().items()}
         return scorer
 
     def scores(self, tokens: Tokens, groups: Sequence[Sequence[int]]) -> Floats:
-        """As in the paper, an author's probabilities are the mean of their posts'."""
+        """As in the paper, an author's probabilities are the mean of their posts'.
+
+        The score is how far those are from the usual ones, since the commonest state nearly always tops them.
+        """
         group_of = {post: group for group, posts in enumerate(groups) for post in posts}
         totals = torch.zeros(len(groups), self._network.output.out_features)
         self._network.eval()
@@ -99,12 +105,8 @@ class BilstmScorer:
         scores: Floats = np.log(
             totals.numpy() / np.array([[len(posts)] for posts in groups], np.float32) + 1e-12
         )
+        scores -= self._network.usual.numpy()
         return scores
-
-    def _loss(self, data: Labelled) -> float:
-        posts = [post for each in data.authors for post in each][:50_000]
-        scores = self.scores(data.tokens, [[post] for post in posts])
-        return float(-np.take_along_axis(scores, data.columns[posts], axis=1).mean())
 
     def _batches(self, tokens: Tokens, posts: Iterable[int]) -> list[tuple[list[int], torch.Tensor]]:
         """A batch's posts have one length, so there is no padding."""

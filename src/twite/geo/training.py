@@ -28,7 +28,7 @@ from twite.geo.scorers import Labelled, Scorer
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 10_000
 _FEWEST_TO_HOLD_OUT = 50
 # Where the blend starts from, and stays if there are too few authors to fit it.
-_USUAL_BLEND = {"linear": (8.0, 0.5, 1.0, 0.0, 0.0), "bilstm": (1.0, 0.0, 1.0, 0.0, 0.0)}
+_USUAL_BLEND = {"linear": (8.0, 0.5, 1.0, 0.0, 0.0), "bilstm": (2.0, 1.0, 1.0, 0.0, 0.0)}
 _PULL_TO_USUAL = 0.02
 
 

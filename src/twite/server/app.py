@@ -50,7 +50,7 @@ def make_app(
         posts = [_checked(record, number) for number, record in enumerate(asked.posts, 1)]
         return reply(messages.LinkReply(await batcher.link(posts, options_of(request, asked))))
 
-    @app.post("/nif", **documented(_TURTLE, _TURTLE))
+    @app.post("/nif", **documented(f"{_TURTLE} text/turtle", f"{_TURTLE} text/turtle text/plain"))
     async def link_nif(request: Request) -> Response:
         """GERBIL's protocol. If a document has spans, those are linked; if not, its names are found."""
         options, body = options_of(request), await messages.body_of(request, messages.LARGEST_NIF_BODY)

@@ -109,11 +109,11 @@ def options_of(request: Request, body: Options | None = None) -> Options:
 
 
 def documented(replies: type | str, takes: type | str | None = None, *also: int) -> dict[str, Any]:
-    """A route's part of the schema. A string is a media type, and a class is JSON."""
+    """A route's part of the schema. A string lists media types, and a class is JSON."""
 
     def content(shape: type | str) -> dict[str, Any]:
         if isinstance(shape, str):
-            return {shape: {"schema": {"type": "string"}}}
+            return {media: {"schema": {"type": "string"}} for media in shape.split()}
         return {"application/json": {"schema": {"$ref": f"#/components/schemas/{shape.__name__}"}}}
 
     reasons = _REFUSALS | dict.fromkeys(also, "There is none")

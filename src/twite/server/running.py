@@ -55,8 +55,7 @@ def run(
         timeout_graceful_shutdown=5,
     )
     host, number = port.getsockname()[:2]
-    tell(
-        f"{'Label' if labelling else 'Serving'} at http://{f'[{host}]' if ':' in host else host}:{number}/ (Ctrl-C stops it)"
-    )
+    address = f"http://{f'[{host}]' if ':' in host else host}:{number}/"
+    tell(f"{'Label' if labelling else 'Serving'} at {address} (Ctrl-C stops it)")
     with suppress(KeyboardInterrupt):
         uvicorn.Server(settings).run([port])

@@ -1,0 +1,159 @@
+import csv
+import gzip
+import json
+
+import pytest
+
+from tests.report.corpus import POSTS, post, write
+from twite import TwiteError
+from twite.formats.linked import open_linked
+from twite.report import counts
+from twite.report.selection import Question, remarks, select
+
+
+@pytest.fixture
+def table(tmp_path):
+    def table(*columns, path=None, **question):
+        with open_linked([str(path or write(tmp_path / "a [1]*.jsonl"))]) as corpus:
+            selection = select(corpus, Question(**question))
+            rows = [
+                dict(zip(counts.header(selection), row, strict=True))
+                for row in counts.count_rows(corpus, selection)
+            ]
+        table.remarks = " ".join(remarks(selection))
+        return [tuple(row[name] for name in columns) for row in rows]
+
+    return table
+
+
+def test_each_entity_has_a_key_and_addressees_are_apart(table):
+    assert table("entity", "mentions", "posts", "authors", "addressed", "group_posts") == [
+        ("Q8685", 4, 3, 3, 0, 6),
+        ("=Delta", 2, 2, 2, 1, 6),
+        ("Q124739", 2, 2, 0, 0, 6),
+        ("Q1439", 2, 2, 0, 0, 6),
+    ]
+    assert "Retweets: 1. Repeated ids: 1." in table.remarks
+
+
+def test_a_share_is_of_all_the_groups_posts(table):
+    assert table("mood", "share", by=["Mood"], kinds=["airport"]) == [
+        ("bad", pytest.approx(2 / 3)),
+        (None, 1),
+    ]
+
+
+def test_retweets_and_repeats_can_be_counted_once(table):
+    assert table("posts", "group_posts", types=["LOC"], count_once=True) == [(2, 4), (1, 4), (1, 4)]
+
+
+def test_posts_that_only_share_an_id_stay_apart(table, tmp_path):
+    path = write(tmp_path / "b.jsonl", [post("5.7E+17", "JFK"), post("5.7E+17", "at JFK")])
+    assert table("posts", path=path, count_once=True) == [(2,)]
+
+
+def test_days_follow_the_posts_offset_unless_told(table):
+    own = table("day", "posts", "timezone", by=["day"], kinds=["airport"])
+    assert own[:2] == [
+        ("2015-02-23", 1, "each post's own offset"),
+        ("2015-02-24", 1, "each post's own offset"),
+    ]
+    assert table("day", "posts", "timezone", by=["day"], kinds=["airport"], timezone="UTC")[0] == (
+        "2015-02-24",
+        2,
+        "UTC",
+    )
+    assert table("week", "month", by=["week", "month"], kinds=["airport"])[1] == ("2015-02-23", "2015-03")
+
+
+@pytest.mark.parametrize(
+    ("where", "posts"),
+    [
+        (["mood=BAD"], 3),
+        (['mood = "it\'s good"'], 2),
+        (["mood!=bad"], 3),
+        (["mood="], 1),
+        (["likes>9"], 1),
+        (["author=ann", "author=bo", "likes>=9"], 2),
+        (["day<=2015-02"], 3),
+        (["retweet=false"], 5),
+        (["mood=x'); drop table posts; --"], 0),
+    ],
+)
+def test_where(table, where, posts):
+    table(where=where)
+    assert f"Posts that match: {posts}." in table.remarks
+
+
+def test_least_confidence(table):
+    assert table("entity", min_confidence=0.95) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        ({"by": ["moood"]}, "unknown column 'moood'.*author.*mood, likes, day"),
+        ({"where": ["mood"]}, "COLUMN=VALUE"),
+        ({"where": ["mood='bad' and likes>2"]}, "one condition"),
+        ({"kinds": ["planet"]}, "airport"),
+        ({"timezone": "Mars"}, "unknown time zone"),
+    ],
+)
+def test_wrong_questions(table, question, message):
+    with pytest.raises(TwiteError, match=message):
+        table(**question)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.jsonl", '{"text": "a"}', "not linked yet"),
+        ("a.jsonl", '{"text": "a", "mentions": [', "cannot read"),
+        ("a.csv", "", "twite link"),
+    ],
+)
+def test_wrong_files(table, tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(TwiteError, match=message):
+        table(path=tmp_path / name)
+
+
+def test_a_compressed_file_with_a_mark(table, tmp_path):
+    (tmp_path / "a.jsonl.gz").write_bytes(
+        gzip.compress(("\ufeff" + "\r\n".join(map(json.dumps, POSTS))).encode())
+    )
+    assert table("entity", "posts", path=tmp_path / "a.jsonl.gz") == table("entity", "posts")
+
+
+def test_the_command_writes_no_formula(twite, tmp_path):
+    write(tmp_path / "a.jsonl")
+    assert twite("report", "a.jsonl", "--type", "org", "-o", "counts.csv").returncode == 0
+    with (tmp_path / "counts.csv").open(encoding="utf-8-sig") as file:
+        assert [row["entity"] for row in csv.DictReader(file)] == ["'=Delta"]
+    assert "--overwrite" in twite("report", "a.jsonl", "-o", "counts.csv").stderr
+
+
+def test_suggestions_change_nothing_until_they_are_edited(twite, tmp_path):
+    (tmp_path / "in.csv").write_text('text,type\n"We flew from Paris to Berlin, says @qzx_77",a\n')
+    twite("link", "in.csv", "--keep", "type", "-o", "a.parquet")
+    assert (
+        json.loads(twite("report", "a.parquet", "--by", "type").stdout.splitlines()[0])["input_type"] == "a"
+    )
+    twite("report", "a.parquet", "--suggest-entities", "mine.csv")
+
+    def titles():
+        return [
+            each["title"]
+            for each in json.loads(twite("link", "in.csv", "--entities", "mine.csv").stdout)["mentions"]
+        ]
+
+    assert titles() == ["Paris", "Berlin", None]
+    rows = (tmp_path / "mine.csv").read_text()
+    for old, new in (
+        ("Paris,Paris,", 'Paris,"Paris, Texas",'),
+        ("Berlin,Berlin,", "Berlin,,"),
+        ("'@qzx_77,,", "'@qzx_77,NASA,"),
+    ):
+        rows = rows.replace(old, new)
+    (tmp_path / "mine.csv").write_text(rows)
+    assert titles() == ["Paris, Texas", None, "NASA"]
