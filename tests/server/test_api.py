@@ -12,7 +12,7 @@ from tests.server.conftest import started
 from twite import Post
 from twite.corpus.recipe import Recipe
 from twite.server import batching
-from twite.server.messages import Options
+from twite.server.options import Options
 
 TEXT = "🎉 Barack Obama lands in Berlin"
 
@@ -136,7 +136,7 @@ def test_a_token_and_a_worker_that_dies():
         assert client.get("/search?q=a&token=open+sesame").status_code == 200
         client.headers.update({"Authorization": "Bearer open sesame", "Host": "a.example"})
         for child in psutil.Process(client.process.pid).children():
-            if "spawn_main" in " ".join(child.cmdline()):
+            if "twite.server.worker" in " ".join(child.cmdline()):
                 child.kill()
         assert client.post("/link", json={"posts": [{"text": TEXT}]}).status_code == 503
         assert len(linked(client, TEXT)["mentions"]) == 2

@@ -2,7 +2,7 @@
 
 import asyncio
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from fastapi import FastAPI, HTTPException, Query, Request, Response
@@ -10,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from twite import __version__
 from twite.errors import TwiteError, UsageError
@@ -26,17 +27,21 @@ from twite.server.messages import LONGEST_NAME, Refusal, documented, options_of,
 from twite.server.nif_requests import read_documents
 
 _STATIC = Path(__file__).parent / "static"
+# OpenTelemetry, where a machine has it set up, would otherwise get what people search for.
+_NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "operation_spans", "auto_configure"), False)
 _TURTLE = "application/x-turtle"
+_REFUSED = (TwiteError, HTTPException, RequestValidationError, ClientDisconnect)
 _MOST_NIF_AT_ONCE = 64
 
 
 def make_app(
     linker: Linker, batcher: Batcher, token: str | None, labelling: Labelling | None = None
-) -> FastAPI:
+) -> ASGIApp:
     # FastAPI's own documentation pages load scripts from the network.
     app = FastAPI(
         title="Twite",
         version=__version__,
+        telemetry=_NO_TELEMETRY,
         docs_url=None,
         redoc_url=None,
         lifespan=lambda _: batcher.running(),
@@ -98,11 +103,22 @@ def make_app(
     if labelling:
         app.include_router(label_routes(labelling, batcher), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_STATIC))
-    app.add_middleware(Guard, token=token)
-    for error in (TwiteError, RequestValidationError, ClientDisconnect):
+    for error in _REFUSED:
         app.add_exception_handler(error, _refuse)
     app.openapi_schema = app.openapi() | {"components": {"schemas": messages.schemas()}}
-    return app
+
+    async def with_shortcut(scope: Scope, receive: Receive, send: Send) -> None:
+        """FastAPI's layers would take half of this process's time on a request to link one post."""
+        if scope.get("path") != "/link" or scope["method"] != "POST":
+            return await app(scope, receive, send)
+        request = Request(scope, receive)
+        try:
+            response = await link(request)
+        except _REFUSED as error:
+            response = await _refuse(request, error)
+        return await response(scope, receive, send)
+
+    return Guard(with_shortcut, token)
 
 
 def _checked(record: messages.PostToLink, number: int) -> Post:
@@ -113,6 +129,8 @@ def _checked(record: messages.PostToLink, number: int) -> Post:
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return reply(Refusal(error.detail), error.status_code, error.headers)
     if isinstance(error, RequestValidationError):
         return reply(Refusal("; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())), 422)
     return reply(Refusal(str(error)), 422 if isinstance(error, UsageError | ClientDisconnect) else 503)

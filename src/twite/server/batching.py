@@ -1,28 +1,24 @@
 """The queue between requests and the worker processes, which links together whatever is waiting."""
 
 import asyncio
+import math
 from collections import deque
 from collections.abc import AsyncIterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import asynccontextmanager
-from functools import lru_cache
 from typing import NamedTuple
 
-import msgspec
 from fastapi import HTTPException
 
 from twite.batch import BATCH_POSTS, batches_of
-from twite.corpus.recipe import Recipe, linker_from
+from twite.corpus.recipe import Recipe
 from twite.errors import TwiteError
-from twite.linker import Linker
-from twite.processes import process_pool
 from twite.records import LinkedPost, Post
-from twite.server.messages import Options
+from twite.server.options import Options
+from twite.server.worker import worker
 
 MOST_QUEUED_POSTS, MOST_QUEUED_CHARACTERS = 20_000, 8_000_000
 _CHARACTERS_A_BATCH = 40_000
 _RETRY = {"Retry-After": "1"}
-_LINKED = msgspec.msgpack.Decoder(list[LinkedPost])
 
 
 class _Job(NamedTuple):
@@ -87,30 +83,23 @@ class Batcher:
         while True:
             jobs: list[_Job] = []
             try:
-                with process_pool(1) as pool:
-                    await self._link_in(pool, Options(), [Post("a first post, to load the models")])
+                async with worker(self._recipe) as link:
+                    await link(Options(), [Post("a first post, to load the models")])
                     ready.set()
                     while True:
                         jobs = await self._next_jobs()
                         linked = iter(
-                            await self._link_in(
-                                pool, jobs[0].options, [post for job in jobs for post in job.posts]
-                            )
+                            await link(jobs[0].options, [post for job in jobs for post in job.posts])
                         )
                         for job in jobs:
                             result = [next(linked) for _ in job.posts]
                             if not job.result.done():
                                 job.result.set_result(result)
-            except Exception as error:  # an error's own words may quote a post
-                reason = (
-                    str(error)
-                    if isinstance(error, TwiteError)
-                    else f"a worker failed ({type(error).__name__})"
-                )
+            except (TwiteError, OSError) as error:
                 # A worker that cannot start must not leave requests waiting for ever.
                 for job in jobs or [self._jobs.popleft() for _ in range(len(self._jobs))]:
                     if not job.result.done():
-                        job.result.set_exception(HTTPException(503, reason, _RETRY))
+                        job.result.set_exception(HTTPException(503, str(error), _RETRY))
                 ready.set()
                 await asyncio.sleep(0.5)
 
@@ -120,26 +109,12 @@ class Batcher:
             self._has_jobs.clear()
             await self._has_jobs.wait()
         jobs = [self._jobs.popleft()]
+        # A worker that took all that is waiting would leave the others idle.
+        share = min(math.ceil(self._posts / self._workers), BATCH_POSTS)
         posts, characters = len(jobs[0].posts), jobs[0].characters
         while self._jobs and self._jobs[0].options == jobs[0].options and self._links_apart(jobs[0].options):
             posts, characters = posts + len(self._jobs[0].posts), characters + self._jobs[0].characters
-            if posts > BATCH_POSTS or characters > _CHARACTERS_A_BATCH:
+            if posts > share or characters > _CHARACTERS_A_BATCH:
                 break
             jobs.append(self._jobs.popleft())
         return jobs
-
-    async def _link_in(
-        self, pool: ProcessPoolExecutor, options: Options, posts: list[Post]
-    ) -> list[LinkedPost]:
-        running = pool.submit(_link, self._recipe, options, msgspec.msgpack.encode(posts))
-        return _LINKED.decode(await asyncio.wrap_future(running))
-
-
-@lru_cache(12)
-def _linker(recipe: Recipe, options: Options) -> Linker:
-    return linker_from(recipe).with_options(**msgspec.structs.asdict(options))
-
-
-def _link(recipe: Recipe, options: Options, posts: bytes) -> bytes:
-    linker = _linker(recipe, options)
-    return msgspec.msgpack.encode(list(linker.link_many(msgspec.msgpack.decode(posts, type=list[Post]))))

@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from fastapi import Request
@@ -45,10 +46,13 @@ class Guard:
         await app(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> tuple[int, str] | None:
-        headers, path = request.headers, request.scope["path"]
+        path = request.scope["path"]
+        headers = {
+            name.decode("latin-1"): value.decode("latin-1") for name, value in request.scope["headers"]
+        }
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         # A site that points its own name at 127.0.0.1 shows in the Host. With a token it gains nothing.
-        if not self._token and not is_loopback(_name_in(host)):
+        if not self._token and not _is_this_machine(host):
             return 403, "the Host is not this machine; to serve under another name, set a token"
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and path != "/"
         if is_foreign or (origin is not None and origin.lower().partition("://")[2] != host):
@@ -61,8 +65,9 @@ class Guard:
         return None
 
 
-def _name_in(host: str) -> str:
+@lru_cache(16)
+def _is_this_machine(host: str) -> bool:
     try:
-        return "" if "@" in host or "/" in host else urlsplit(f"//{host}").hostname or ""
+        return "@" not in host and "/" not in host and is_loopback(urlsplit(f"//{host}").hostname or "")
     except ValueError:
-        return ""
+        return False

@@ -7,7 +7,8 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from twite.evaluation.labelling import Labelling, Review
 from twite.server.batching import Batcher
-from twite.server.messages import Options, message_of, reply
+from twite.server.messages import message_of, reply
+from twite.server.options import Options
 
 
 class _Decision(Review):

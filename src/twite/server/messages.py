@@ -1,16 +1,17 @@
 """What requests and replies hold, their limits, and how the OpenAPI schema describes them."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from fastapi import HTTPException, Request, Response
 from msgspec import Meta
 
 from twite.records import LONGEST_POST, EntityType, LinkedPost, Record
+from twite.server.options import Options
 
 LARGEST_BODY, LARGEST_NIF_BODY = 4_000_000, 1_000_000
-MOST_POSTS, MOST_CANDIDATES, LONGEST_NAME = 1000, 20, 500
+MOST_POSTS, LONGEST_NAME = 1000, 500
 _REFUSALS = {
     401: "The token is missing or wrong",
     403: "The Host or the Origin is another site's",
@@ -19,16 +20,6 @@ _REFUSALS = {
     503: "The queue is full, or a worker died; try again",
 }
 Message = TypeVar("Message")
-
-
-class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Each defaults to what the service was started with."""
-
-    method: Literal["joint", "tweeki", "collective", "prior"] | None = None
-    tagger: Literal["bundled", "dictionary", "given"] | None = None
-    min_confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
-    candidates: Annotated[int, Meta(ge=0, le=MOST_CANDIDATES)] | None = None
-    explain: bool | None = None
 
 
 class PostToLink(Record):
@@ -98,7 +89,8 @@ async def message_of(request: Request, type_: type[Message]) -> Message:
 
 def options_of(request: Request, body: Options | None = None) -> Options:
     """Those of the body, else those of the query."""
-    chosen = {name: value for name, value in request.query_params.items() if name != "token"}
+    query = request.query_params.items() if request.scope["query_string"] else ()
+    chosen = {name: value for name, value in query if name != "token"}
     chosen |= {
         name: value for name in Options.__struct_fields__ if (value := getattr(body, name, None)) is not None
     }

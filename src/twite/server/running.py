@@ -10,6 +10,7 @@ from twite.corpus.recipe import Recipe
 from twite.errors import TwiteError, UsageError
 from twite.evaluation.labelling import Labelling
 from twite.linker import Linker
+from twite.processes import collect_garbage_rarely
 from twite.server.app import make_app
 from twite.server.batching import Batcher
 from twite.server.guard import is_loopback
@@ -57,5 +58,6 @@ def run(
     host, number = port.getsockname()[:2]
     address = f"http://{f'[{host}]' if ':' in host else host}:{number}/"
     tell(f"{'Label' if labelling else 'Serving'} at {address} (Ctrl-C stops it)")
+    collect_garbage_rarely()
     with suppress(KeyboardInterrupt):
         uvicorn.Server(settings).run([port])

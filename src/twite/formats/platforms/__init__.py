@@ -7,6 +7,7 @@ from twite.formats.platforms import bluesky, mastodon, twitter
 from twite.formats.platforms.found import NO_POST, Found
 from twite.formats.reading.json_values import ENVELOPES
 
+_TELLING_FIELDS = twitter.TELLING_FIELDS | bluesky.TELLING_FIELDS | mastodon.TELLING_FIELDS
 _READERS = (twitter.read, bluesky.read, mastodon.read)
 
 
@@ -27,7 +28,8 @@ def unpack(value: Any) -> Iterator[Any]:
 
 def recognise(record: dict[str, Any]) -> Found | None:
     """The post in a platform's record, `NO_POST` for its other events, or `None` if it is no platform's."""
-    if "text" in record and "mentions" in record and "account" not in record:
+    is_linked = "text" in record and "mentions" in record and "account" not in record
+    if is_linked or _TELLING_FIELDS.isdisjoint(record):
         return None
     return next((found for read in _READERS if (found := read(record))), None)
 

@@ -5,6 +5,7 @@ from typing import Any
 from twite.formats.platforms.found import NO_POST, Found, at, first
 
 _POST = "app.bsky.feed.post"
+TELLING_FIELDS = {"did", "post", "uri", "$type"}
 
 
 def read(record: dict[str, Any]) -> Found | None:

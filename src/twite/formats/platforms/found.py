@@ -8,9 +8,9 @@ _NAME_FIELDS = ("name", "displayname", "displayName", "display_name")
 
 
 class Found(NamedTuple):
-    """`record` is where `--keep` and the column options look. `accounts` may give display names."""
+    """`origin` is told to the user. `record` is where `--keep` and the column options look."""
 
-    origin: str
+    origin: object
     record: Any
     text: Any
     id: Any = None
@@ -26,8 +26,10 @@ NO_POST = Found("an event that carries no post", None, None)
 
 def at(value: Any, path: str) -> Any:
     """The field of this name, else the one at this dotted path, else `None`."""
-    if isinstance(value, dict) and path in value:
-        return value[path]
+    if isinstance(value, dict) and ("." not in path or path in value):
+        return value.get(path)
+    if not value:
+        return None
     for name in path.split("."):
         if isinstance(value, list) and name.isdecimal():
             value = value[int(name)] if int(name) < len(value) else None
@@ -56,6 +58,8 @@ def handle_of(account: Any) -> Any:
 
 def display_names(accounts: Iterable[Any], text: str) -> dict[str, str]:
     """By lower-case handle, for the handles that the text mentions."""
+    if not accounts:
+        return {}
     lowered = text.lower()
     pairs = ((first(account, *_HANDLE_FIELDS), first(account, *_NAME_FIELDS)) for account in accounts)
     return {

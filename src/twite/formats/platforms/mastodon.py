@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from twite.formats.platforms.found import NO_POST, Found, at, first
 
+TELLING_FIELDS = {"content", "object"}
 _BLOCKS = ("p", "blockquote", "pre", "ul", "ol", "h1", "h2", "h3")
 
 

@@ -18,12 +18,22 @@ _NOTICES = {
 }
 _V1_FIELDS = ("id_str", "retweeted_status", "extended_tweet")
 _V2_FIELDS = ("author_id", "referenced_tweets", "note_tweet", "edit_history_tweet_ids")
+# A record with none of these is no tweet.
+TELLING_FIELDS = _NOTICES | {
+    *_V1_FIELDS,
+    *_V2_FIELDS,
+    "tweet",
+    "user",
+    "_type",
+    "rawContent",
+    "renderedContent",
+}
 
 
 def read(record: dict[str, Any]) -> Found | None:
     if isinstance(record.get("tweet"), dict):
         record = record["tweet"]
-    if record and record.keys() <= _NOTICES:
+    if record and _NOTICES.issuperset(record):
         return NO_POST
     if (
         "renderedContent" in record

@@ -19,6 +19,8 @@ from twite.records import Post, Span
 
 DEEPEST_KEPT = 100
 _ACCOUNT_COLUMNS = ("mentions", "reply_to", "mentionedUsers", "entities.mentions", "entities.user_mentions")
+_RETWEET_COLUMNS = ("retweet", "is_retweet")
+_FURTHER_COLUMNS = {*_ACCOUNT_COLUMNS, *_RETWEET_COLUMNS, "display_names"}
 _LONGEST_LITERAL = 50_000
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
@@ -28,23 +30,32 @@ _EXACT_IN_A_FLOAT = 2**53
 
 def from_columns(record: dict[str, Any], columns: Columns, *, is_table: bool) -> Found:
     text = first(record, *columns.text)
-    times = [at(record, name) for name in columns.time]
-    accounts = {name: _unwritten(record[name]) for name in _ACCOUNT_COLUMNS if name in record}
-    named = record["display_names"].items() if isinstance(record.get("display_names"), dict) else ()
+    time = (
+        _joined_time([at(record, name) for name in columns.time])
+        if columns.time[1:]
+        else first(record, *columns.time)
+    )
+    has_more = not _FURTHER_COLUMNS.isdisjoint(record)
     return Found(
-        str(columns),
+        columns,
         record,
         "" if text is None and is_table else text,
         first(record, *columns.id),
         handle_of(_unwritten(first(record, *columns.author))),
-        _joined_time(times) if len(times) > 1 else next(iter(times), None),
+        time,
         first(record, *columns.lang),
-        str(first(record, "retweet", "is_retweet")).lower() == "true",
-        [
-            *items(accounts, *accounts),
-            *({"handle": handle.lstrip("@"), "name": name} for handle, name in named),
-        ],
+        has_more and str(first(record, *_RETWEET_COLUMNS)).lower() == "true",
+        _accounts(record) if has_more else (),
     )
+
+
+def _accounts(record: dict[str, Any]) -> list[Any]:
+    listed = {name: _unwritten(record[name]) for name in _ACCOUNT_COLUMNS if name in record}
+    named = record["display_names"].items() if isinstance(record.get("display_names"), dict) else ()
+    return [
+        *items(listed, *listed),
+        *({"handle": handle.lstrip("@"), "name": name} for handle, name in named),
+    ]
 
 
 def with_asked_fields(found: Found, asked: Mapping[str, str]) -> Found:
@@ -64,7 +75,7 @@ def to_post(found: Found, keep: Sequence[str], order: DateOrder | None, counts: 
         _word(found.id, "id"),
         _word(found.author, "author"),
         lang=_word(at(found.lang, "0") if isinstance(found.lang, list) else found.lang, "language"),
-        mentions=_spans(found.record),
+        mentions=_spans(found.record) if "mentions" in found.record else [],
         retweet=found.retweet or found.text.startswith("RT @"),
     )
     if "@" in post.text:
@@ -91,6 +102,8 @@ def _whole(text: str) -> str:
 
 
 def _word(value: Any, role: str) -> str | None:
+    if value is None or (isinstance(value, str) and value.isalnum()):
+        return value
     if isinstance(value, dict | list):
         # MongoDB writes {"$numberLong": "7"}.
         if (inner := first(value, "$numberLong", "$oid")) is None:

@@ -4,11 +4,15 @@ import json
 import re
 from collections.abc import Iterator
 
+import msgspec
+
 from twite.formats.reading.entries import LONGEST_RECORD, NOT_UTF8, TOO_LONG, Entry, is_utf8
 from twite.formats.reading.text import Text
 
 ENVELOPES = ("orderedItems", "posts", "tweets", "statuses", "feed", "items", "results", "records", "data")
 _DECODER = json.JSONDecoder(strict=False)
+# Stricter: it refuses NaN and half an emoji, which real files have.
+_QUICK_DECODER = msgspec.json.Decoder(dict)
 _BETWEEN_RECORDS = re.compile(r"(?:[\s,;\ufeff\x1e]+|window\.YTD\.[\w.]+\s*=)*+")
 _OPENS_ARRAY = re.compile(r'\[\s*(?:[{"\[\]]|\Z)')
 _ENVELOPE = re.compile(rf'"(?:{"|".join(ENVELOPES)})"\s*:\s*\[')
@@ -28,7 +32,11 @@ class _Scanner:
 
     def __iter__(self) -> Iterator[Entry]:
         in_array = in_envelope = holds_objects = False
-        while opener := self._next_character():
+        while True:
+            if not in_array:
+                yield from self._whole_lines()
+            if not (opener := self._next_character()):
+                break
             if opener == "]" or (not in_array and _OPENS_ARRAY.match(self._buffer, self._at)):
                 self._take(self._at + 1)
                 in_array = opener == "["
@@ -51,6 +59,22 @@ class _Scanner:
                 yield entry
         if in_array and not self._text.damage:
             yield Entry(self._line, "", "the file ends inside its array, so it may have been cut short")
+
+    def _whole_lines(self) -> Iterator[Entry]:
+        """The quick way, for as long as each line is one object."""
+        if len(self._buffer) - self._at > 2 or self._buffer[self._at :].strip():
+            return
+        self._take(len(self._buffer))
+        while self._indent == "":
+            self._buffer, self._at = self._text.piece(), 0
+            try:
+                value = _QUICK_DECODER.decode(self._buffer) if self._buffer.endswith("\n") else None
+            except (msgspec.DecodeError, ValueError, RecursionError):
+                return
+            if value is None:
+                return
+            self._at, self._line = len(self._buffer), self._line + 1
+            yield Entry(self._line - 1, value)
 
     def _next_character(self) -> str:
         while True:

@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from typing import IO, Any
 
@@ -110,7 +110,7 @@ class PostReader:
                     self.counts["other_events"] += 1
                     continue
                 if not origin and not entry.fault and entry.value.origin:
-                    tell(origin := entry.value.origin)
+                    tell(origin := str(entry.value.origin))
                 yield self._item(entry, name, row, order)
             self._bytes_before += 0 if source.is_stream else source.size
 
@@ -146,8 +146,7 @@ class PostReader:
 
     def _is_wanted(self, post: Post) -> bool:
         self.counts["posts_read"] += 1
-        tag = (post.lang or "und").lower().replace("_", "-")
-        language = "en" if tag in ("eng", "english") else tag.partition("-")[0]
+        tag, language = _language(post.lang)
         if not self.options.lang:
             self.counts["not_english"] += language != "en" and language not in _NO_LANGUAGE
             return True
@@ -160,6 +159,13 @@ class PostReader:
         if remark not in self.remarks and len(self.remarks) < _MOST_REMARKS:
             self.remarks.append(remark)
             self._tell(f"Reading {name}: {remark}")
+
+
+@lru_cache(1024)
+def _language(marked: str | None) -> tuple[str, str]:
+    """Its whole tag, as in "pt-br", and its language."""
+    tag = (marked or "und").lower().replace("_", "-")
+    return tag, "en" if tag in ("eng", "english") else tag.partition("-")[0]
 
 
 def _shown(value: Any) -> str:

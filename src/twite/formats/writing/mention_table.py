@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import IO
 
-from twite.formats.spreadsheet import write_spreadsheet
+from twite.formats.spreadsheet import safe_cell, write_safe_rows
 from twite.records import LinkedPost, free_names
 
 MENTION_COLUMNS = (
@@ -23,6 +23,7 @@ MENTION_COLUMNS = (
     "entity_id",
 )
 mention_cells = attrgetter("text", *MENTION_COLUMNS[1:])
+_FREE_TEXT = [MENTION_COLUMNS.index(name) for name in ("mention", "title", "url", "entity_id")]
 _POST_COLUMNS = ("id", "row", "file", "author", "created_at", "lang", "retweet")
 _COLUMNS = (*_POST_COLUMNS, *MENTION_COLUMNS, "text")
 _post_cells = attrgetter(*_POST_COLUMNS)
@@ -33,14 +34,18 @@ _CONTEXT = 500
 def write_mention_table(
     file: IO[bytes], posts: Iterable[LinkedPost], kept: Sequence[str], delimiter: str = ","
 ) -> None:
-    write_spreadsheet(file, (*_COLUMNS, *free_names(tuple(kept), _COLUMNS)), _rows(posts), delimiter)
+    write_safe_rows(file, (*_COLUMNS, *free_names(tuple(kept), _COLUMNS)), _rows(posts), delimiter)
 
 
-def _rows(posts: Iterable[LinkedPost]) -> Iterator[tuple[object, ...]]:
+def _rows(posts: Iterable[LinkedPost]) -> Iterator[list[object]]:
     for post in posts:
+        before = list(map(safe_cell, _post_cells(post)))
+        after = [safe_cell(value) for value in (post.text, *post.kept.values())]
         for mention in post.mentions:
-            text = post.text
-            if len(text) > 2 * _CONTEXT:
+            if len(post.text) > 2 * _CONTEXT:
                 start, end = max(mention.start - _CONTEXT, 0), mention.end + _CONTEXT
-                text = "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
-            yield (*_post_cells(post), *mention_cells(mention), text, *post.kept.values())
+                after[0] = safe_cell("…" * (start > 0) + post.text[start:end] + "…" * (end < len(post.text)))
+            cells = list(mention_cells(mention))
+            for place in _FREE_TEXT:
+                cells[place] = cells[place] and safe_cell(cells[place])
+            yield before + cells + after

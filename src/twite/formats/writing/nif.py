@@ -1,11 +1,13 @@
 """NIF 2.0 in Turtle, as GERBIL reads it. From templates, since a graph of a corpus would not stream."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import IO
 from urllib.parse import quote, unquote
 
-from twite.records import LinkedPost, Mention
+from twite.records import LinkedPost
 
 NIF = "http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#"
 PREFIXES = (
@@ -14,7 +16,13 @@ PREFIXES = (
     "@prefix xsd: <http://www.w3.org/2001/XMLSchema#> .\n"
 )
 _ENGLISH_PAGE = "https://en.wikipedia.org/wiki/"
-_CLASSES = {"PER": "Person", "LOC": "Place", "ORG": "Organisation"}
+_CLASSES: dict[str | None, str] = {
+    type_: f"    itsrdf:taClassRef <http://dbpedia.org/ontology/{name}> ;\n"
+    for type_, name in {"PER": "Person", "LOC": "Place", "ORG": "Organisation"}.items()
+}
+_NOT_IN_AN_IRI = re.compile(r'[\0- <>"{}|^`\\]')
+# JSON's escapes are all Turtle's too.
+_literal = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def write_nif(file: IO[bytes], posts: Iterable[LinkedPost], kept: Sequence[str]) -> None:
@@ -27,50 +35,45 @@ def write_nif(file: IO[bytes], posts: Iterable[LinkedPost], kept: Sequence[str])
 
 def document(context: str, post: LinkedPost) -> str:
     """The context at this address, and its mentions."""
-    whole = ["a nif:Context, nif:String, nif:RFC5147String", f"nif:isString {_literal(post.text)}"]
-    parts = [_statement(context, [*whole, *_offsets(0, len(post.text))])]
-    for mention in post.mentions:
-        address = f"{context.partition('#')[0]}#char={mention.start},{mention.end}"
+    context = _escaped(context)
+    base = context.partition("#")[0]
+    parts = [
+        f"\n<{context}> a nif:Context, nif:String, nif:RFC5147String ;\n"
+        f"    nif:isString {_literal(post.text)} ;\n{_offsets(0, len(post.text))} .\n"
+    ]
+    for each in post.mentions:
+        address = f"{base}#char={each.start},{each.end}"
         # A name that is the whole text would otherwise share the context's address.
         address += ";mention" * (address == context)
-        facts = ["a nif:Phrase, nif:String, nif:RFC5147String", f"nif:referenceContext {_iri(context)}"]
-        facts += [f"nif:anchorOf {_literal(mention.text)}", *_offsets(mention.start, mention.end)]
-        facts += [f"itsrdf:taIdentRef {', '.join(map(_iri, _identities(mention)))}"]
-        if mention.linked:
-            facts.append(f'itsrdf:taConfidence "{mention.confidence}"^^xsd:double')
-        if mention.type in _CLASSES:
-            facts.append(f"itsrdf:taClassRef <http://dbpedia.org/ontology/{_CLASSES[mention.type]}>")
-        parts.append(_statement(address, facts))
+        confidence = f'    itsrdf:taConfidence "{each.confidence}"^^xsd:double ;\n' if each.linked else ""
+        parts.append(
+            f"\n<{address}> a nif:Phrase, nif:String, nif:RFC5147String ;\n"
+            f"    nif:referenceContext <{context}> ;\n    nif:anchorOf {_literal(each.text)} ;\n"
+            f"{_offsets(each.start, each.end)} ;\n{confidence}{_CLASSES.get(each.type, '')}"
+            f"    itsrdf:taIdentRef {_identities(each.qid, each.url, each.title or each.text)} .\n"
+        )
     return "".join(parts)
 
 
-def _identities(mention: Mention) -> list[str]:
-    found = [f"http://www.wikidata.org/entity/{mention.qid}"] if mention.qid else []
-    if mention.url and mention.url.startswith(_ENGLISH_PAGE):
-        title = unquote(mention.url.removeprefix(_ENGLISH_PAGE)).replace("%", "%25").replace("?", "%3F")
+@lru_cache(10_000)
+def _identities(qid: str | None, url: str | None, name: str) -> str:
+    found = [f"http://www.wikidata.org/entity/{qid}"] if qid else []
+    if url and url.startswith(_ENGLISH_PAGE):
+        title = unquote(url.removeprefix(_ENGLISH_PAGE)).replace("%", "%25").replace("?", "%3F")
         found.append(f"http://dbpedia.org/resource/{title}")
-    elif mention.url and not found:
-        found.append(mention.url)
+    elif url and not found:
+        found.append(url)
     # GERBIL's address for an entity that no KB has.
-    return found or [f"http://aksw.org/notInWiki/{quote(mention.title or mention.text, safe='')}"]
+    found = found or [f"http://aksw.org/notInWiki/{quote(name, safe='')}"]
+    return ", ".join(f"<{_escaped(address)}>" for address in found)
 
 
-def _offsets(start: int, end: int) -> list[str]:
-    return [
-        f'nif:{name}Index "{at}"^^xsd:nonNegativeInteger' for name, at in (("begin", start), ("end", end))
-    ]
-
-
-def _statement(subject: str, facts: list[str]) -> str:
-    return "\n" + _iri(subject) + "\n    " + " ;\n    ".join(facts) + " .\n"
-
-
-def _literal(text: str) -> str:
-    """JSON's escapes are all Turtle's too."""
-    return json.dumps(text, ensure_ascii=False)
-
-
-def _iri(address: str) -> str:
+def _offsets(start: int, end: int) -> str:
     return (
-        "<" + "".join(quote(each) if each <= " " or each in '<>"{}|^`\\' else each for each in address) + ">"
+        f'    nif:beginIndex "{start}"^^xsd:nonNegativeInteger ;\n'
+        f'    nif:endIndex "{end}"^^xsd:nonNegativeInteger'
     )
+
+
+def _escaped(address: str) -> str:
+    return _NOT_IN_AN_IRI.sub(lambda found: quote(found[0]), address)
