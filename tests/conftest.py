@@ -7,6 +7,7 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from tests.running_service import started
 from tests.tables import write_tables
 from twite import Linker, packaged
 from twite.build.compile import compile_kb
@@ -92,3 +93,10 @@ def page(chromium):
         yield opened
     assert not faults
     assert all(address.startswith(("file://", "http://127.0.0.1:")) for address in addresses)
+
+
+@pytest.fixture(scope="session")
+def client():
+    with started("serve", "--workers", "1") as running:
+        yield running
+    assert running.log == ""

@@ -26,7 +26,7 @@ LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECO
 
 
 def short(value):
-    return str(value)[:25]
+    return "bytes" if isinstance(value, bytes) else str(value)[:25]
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from fastapi import HTTPException
 from pynif import NIFCollection
 
-from tests.server.conftest import started
+from tests.running_service import started
 from twite import Post
 from twite.corpus.recipe import Recipe
 from twite.server import batching

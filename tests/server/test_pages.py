@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.server.conftest import started
+from tests.running_service import started
 
 EMOJI = "👩‍👩‍👧🎉 Barack Obama lands in Berlin with zorblat corp"
 HEBREW = "נסענו אל Berlin בשבוע שעבר"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from twite.formats.linked import LinkedCorpus
 from twite.kb.own_entities import NOT_LINKED
 
-HEADER = ("aliases", "title", "qid", "action", "type", "kind", "linked_to", "mentions", "example")
+HEADER = ("aliases", "title", "qid", "id", "action", "type", "kind", "linked_to", "mentions", "example")
 _MOST_LINKED, _MOST_UNLINKED = 300, 200
 _LONGEST_EXAMPLE = 300
 
@@ -35,6 +35,7 @@ def suggestions(corpus: LinkedCorpus) -> Iterator[tuple[object, ...]]:
             spelling,
             title,
             None if title else qid,
+            None,
             None,
             None,
             None,

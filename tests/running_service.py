@@ -8,12 +8,11 @@ import pytest
 
 from twite import packaged
 
-pytest.importorskip("fastapi", reason="needs the serve extra")
-
 
 @contextmanager
 def started(*arguments, cwd=None):
     """A client of the running command. Its `log` is filled when the command has ended."""
+    pytest.importorskip("fastapi", reason="needs the serve extra")
     command = [
         sys.executable,
         "-m",
@@ -36,10 +35,3 @@ def started(*arguments, cwd=None):
         finally:
             process.terminate()
         client.log = process.stdout.read()
-
-
-@pytest.fixture(scope="session")
-def client():
-    with started("serve", "--workers", "1") as running:
-        yield running
-    assert running.log == ""
