@@ -8,8 +8,9 @@ import gzip
 import json
 import sys
 import tempfile
-import time
+import timeit
 from collections.abc import Iterator
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -74,34 +75,37 @@ def write_inputs(folder: Path) -> None:
             )
 
 
+def best_of_two(work) -> float:
+    return min(timeit.repeat(work, "import gc; gc.enable()", repeat=2, number=1))
+
+
 def reading_and_writing() -> None:
     """A whole run whose engine replays stored links, so all that is timed is not linking."""
     collect_garbage_rarely()
-    linker, rows = Linker(SAMPLE_KB), []
+    linker = Linker(SAMPLE_KB)
     with tempfile.TemporaryDirectory() as name:
         write_inputs(folder := Path(name))
         batches = list(linker.batches(read_posts(folder / "posts.jsonl")))
-        began = time.perf_counter()
-        stored = [packed_mentions(linker, batch) for batch in batches]
-        linking = time.perf_counter() - began
+        stored = []
+        linking = best_of_two(lambda: stored.extend(packed_mentions(linker, batch) for batch in batches))
         mentions = {
             post.text.rpartition(" ")[2]: each
-            for pair in zip(batches, stored, strict=True)
+            for pair in zip(batches, stored, strict=False)
             for post, each in zip(*pair, strict=True)
         }
-        del batches
+        batches.clear()
 
         def replay(batches):
             return ([mentions[post.text.rpartition(" ")[2]] for post in batch] for batch in batches)
 
-        for source, out in PAIRS:
-            began = time.perf_counter()
+        def run(source, out):
             reader = PostReader([str(folder / source)], ReadOptions())
             result = Result(folder / out, format_of(Path(out)), overwrite=True)
             link_to_result(
                 reader, [], linker, Recipe.of(linker, {}), replay, result, restart=False, tell=print
             )
-            rows.append((source, out, f"{(time.perf_counter() - began) / linking:.1%}"))
+
+        rows = [(*pair, f"{best_of_two(partial(run, *pair)) / linking:.1%}") for pair in PAIRS]
     print_markdown(f"Added to {linking:.0f} s of linking on one core", ("Input", "Output", "Added"), rows)
 
 

@@ -20,17 +20,19 @@ class Run(NamedTuple):
 def run_twite(*arguments: object) -> Run:
     """Memory is that of the first process, read from /proc, so this needs Linux."""
     command = [sys.executable, "-m", "twite", *map(str, arguments)]
-    began, unmapped = time.perf_counter(), 0.0
+    began, peak, unmapped = time.perf_counter(), 0.0, 0.0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             status = Path(f"/proc/{process.pid}/status").read_text()
             if "RssAnon:" in status:
+                # Not the exit status's peak, which counts this process's memory from before the fork.
+                peak = int(status.split("VmHWM:")[1].split()[0]) / 1024
                 unmapped = max(unmapped, int(status.split("RssAnon:")[1].split()[0]) / 1024)
             time.sleep(_POLL_SECONDS)
         process.returncode = os.waitstatus_to_exitcode(ended[1])
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Run(time.perf_counter() - began, ended[2].ru_maxrss / 1024, unmapped)
+    return Run(time.perf_counter() - began, peak, unmapped)
 
 
 def print_markdown(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -21,6 +21,7 @@ def nlp():
 def test_it_sets_entities(nlp):
     assert ents(nlp(TEXT)) == FOUND
     assert nlp(TEXT).ents[1]._.twite["kind"] == "city"
+    assert [each["text"] for each in nlp("$AAPL/$MSFT")._.twite] == ["$AAPL", "$MSFT"]
     assert ents(nlp("")) == []
     assert ents(nlp("thanks @qzx_77")) == [("@qzx_77", "MISC", "NIL")]
 

@@ -18,7 +18,7 @@ def link_column(column: Any, linker: Linker | None = None) -> Any:
     """From a pandas or Polars Series of texts, a DataFrame of that library with a row for each mention.
 
     `position` is the text's place in the column, from 0. A pandas result also has the column's index,
-    so that `frame.join(result)` works. Missing values have no mentions.
+    to join on. Missing values have no mentions.
     """
     roots = {each.__module__.partition(".")[0] for each in type(column).__mro__ if each.__name__ == "Series"}
     if not roots & {"pandas", "polars"}:
@@ -41,6 +41,8 @@ def link_column(column: Any, linker: Linker | None = None) -> Any:
 
 
 def _post(position: int, text: object) -> Post:
+    if isinstance(text, bytes | list | dict):
+        raise UsageError(f"position {position} holds {type(text).__name__}, not text")
     try:
         return Post(str(text), str(position))
     except TwiteError as error:

@@ -22,6 +22,7 @@ class TwiteComponent:
 
         self._options, self._link_ents = options, link_ents
         self._linker = Linker(**options).with_options(tagger="given" if link_ents else None)
+        Doc.set_extension("twite", default=None, force=True)
         Span.set_extension("twite", default=None, force=True)
 
     def __getstate__(self) -> tuple[dict[str, Any], bool]:
@@ -38,6 +39,7 @@ class TwiteComponent:
         to_link, to_mark = tee(docs)
         for linked, doc in zip(self._linker.link_many(map(self._post, to_link)), to_mark, strict=True):
             (_link_own if self._link_ents else _replace_ents)(doc, linked.mentions)
+            doc._.twite = msgspec.to_builtins(linked.mentions)
             yield doc
 
     def _post(self, doc: Doc) -> records.Post:

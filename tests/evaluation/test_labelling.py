@@ -43,6 +43,14 @@ def test_edits_to_the_gold_file_hold(gold):
     ]
 
 
+def test_undo_keeps_an_edit_to_the_gold_file(gold):
+    with open_labelling(POSTS, gold, []) as labelling:
+        labelling.decide(0, ACCEPTED)
+        gold.write_text(gold.read_text().replace('"LOC"', '"MISC"'))
+        labelling.undo()
+        assert (labelling.review(0).status, labelling.review(0).mentions[0].type) == ("open", "MISC")
+
+
 def test_refusals(gold, tmp_path):
     with open_labelling(POSTS[:5], gold, []) as labelling:
         labelling.decide(0, ACCEPTED)

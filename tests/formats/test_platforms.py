@@ -138,7 +138,10 @@ def test_an_x_archive_gives_whole_tweets_and_no_private_messages(tmp_path, is_zi
         "tweets": [{"tweet": tweet}],
         "tweets-part1": [{"tweet": {"id_str": "2", "full_text": "later"}}],
         "account": [{"account": {"username": "bo"}}],
-        "note-tweet": [{"noteTweet": {"createdAt": "2017-07-18T23:25:04.000Z", "core": {"text": WHOLE}}}],
+        "note-tweet": [
+            {"noteTweet": {"createdAt": "2017-07-18T23:25:04.000Z", "core": {"text": text}}}
+            for text in (f"{WHOLE[:18]} out", WHOLE)
+        ],
         "direct-messages": [{"text": "secret"}],
     }
     files = {

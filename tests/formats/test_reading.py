@@ -123,6 +123,18 @@ def test_whatever_a_csv_writer_writes_is_read_back(tmp_path_factory, written, de
         ("a.csv", 'n,said\n1,"Off to Rome, at last"\n2,{hugs} to all', {"text_column": 2}),
         ("a.csv", 'text,said\nx,"Off to Rome, at last"\ny,{hugs} to all', {"text_column": "Said"}),
         ("a.csv", 'text,full_text\nOff…,"Off to Rome, at last"\n{hugs} to all,', {}),
+        ("a.csv", '"Off to Rome, at last",NA\n{hugs} to all,4', {"text_column": 1}),
+        ("a.csv", '"Off to Rome, at last",tweet\n{hugs} to all,retweet', {}),
+        (
+            "r.tsv",
+            '"id"\t"text"\t"note"\n"1"\t7\t"Off to Rome, at last"\t""\n"2"\t8\t"{hugs} to all"\tNA',
+            {},
+        ),
+        (
+            "a.json",
+            '{"tweet": "Off to Rome, at last", "items": []} {"body": "{hugs} to all", "data": ["x"]}',
+            {},
+        ),
         ("a.json", '["Off to Rome, at last", "{hugs} to all"]', {}),
         (
             "a.json",
@@ -133,6 +145,21 @@ def test_whatever_a_csv_writer_writes_is_read_back(tmp_path_factory, written, de
 )
 def test_no_row_is_lost_to_a_header(read, name, content, options):
     assert texts(read(name, content, **options)) == ["Off to Rome, at last", "{hugs} to all"]
+
+
+def test_a_carriage_return_that_was_left_unquoted(read):
+    assert texts(read("a.csv", "id,text,user\n1,off to\rRome,ann\n2,b,bo\n")) == ["off to\rRome", "b"]
+
+
+def test_a_table_with_some_of_twitters_names(read):
+    record = {"tweet_id": 99, "author_id": 7, "screen_name": "ann", "date": "2020-01-01", "text": "hi"}
+    (post,) = read("a.parquet", parquet([record]))
+    assert (post.id, post.author, post.created_at) == ("99", "ann", "2020-01-01")
+
+
+def test_an_archive_hides_no_other_file(read):
+    files = {"outbox.json": "[]", "likes.json": '["x"]', "license_plates.txt": "a", "data/more.txt": "b"}
+    assert texts(read("a.zip", zipped(files))) == ["b", "a"]
 
 
 def test_quotation_marks_in_an_unquoted_tsv_join_no_rows(read):
@@ -172,6 +199,8 @@ def test_quotation_marks_in_an_unquoted_tsv_join_no_rows(read):
             '[\n {"text": "a"},\n {\n  "text" "x",\n  "y": {"text": "z"}\n },\n {"text": "b"}\n]',
             "JSON",
         ),
+        ("a.json", '\n\n[{"text": "a"}, {"text": "a 5" nail"}, {"text": "b"}]', "JSON"),
+        ("a.json", '{"posts": [\n {"text": "a"},\n {"text": x},\n {"text": "b"}]}', "JSON"),
         ("a.json", '\n\n[{"text": "a"}, {"text": x, "y": {"text": "}"}}, {"text": "b"}]', "JSON"),
     ],
     ids=short,
@@ -274,6 +303,7 @@ def test_half_an_emoji_becomes_one_replacement_character(read):
         ("03.02.2015 11:35", "2015-02-03T11:35:00"),
         (1593561422, "2020-06-30T23:57:02+00:00"),
         ("1593561422000", "2020-06-30T23:57:02+00:00"),
+        ("2020-01-02 10.30", "2020-01-02T10:30:00"),
         ("42059.5", "2015-02-24T12:00:00"),
         (datetime(2020, 1, 2, tzinfo=UTC), "2020-01-02T00:00:00+00:00"),
     ],
@@ -282,7 +312,20 @@ def test_times(written, time):
     assert iso_time(written, None) == time
 
 
-@pytest.mark.parametrize("written", ["yesterday", "March 5", "11:35", "7", "2020-13-45", "01/02/2024"])
+@pytest.mark.parametrize(
+    "written",
+    [
+        "yesterday",
+        "March 5",
+        "11:35",
+        "7",
+        "2020-13-45",
+        "01/02/2024",
+        "23-01-15",
+        "202001021530",
+        "2020-01-02 03:04 IST",
+    ],
+)
 def test_a_time_is_never_guessed(read, written):
     (post,) = read("a.csv", f"text,date\nhi,{written}")
     assert (post.created_at, post.created_at_raw) == (None, written)

@@ -23,6 +23,7 @@ def test_there_are_378_cities_and_no_borough():
     [
         ((34.044, -118.266), "United States", "California", "Los Angeles"),
         ((44.476, -73.212), "United States", "Vermont", "Albany"),
+        ((29.25, -103.25), "United States", "Texas", "Odessa"),
         ((42.300, -83.017), "Canada", None, None),
         ((30.0, -45.0), None, None, None),
     ],

@@ -43,6 +43,8 @@ def test_search_and_look_up(client):
 
     assert titles("#barackobama")[0] == titles("barack ob")[0] == titles("Q76")[0] == "Barack Obama"
     assert titles("https://en.wikipedia.org/wiki/Some_Small_Town") == ["Some Small Town"]
+    assert titles("https://en.m.wikipedia.org/wiki/Barack_Obama?wprov=sfla1") == ["Barack Obama"]
+    assert titles("https://fr.wikipedia.org/wiki/Londres") == []
     assert client.get("/entity?title=Berlin").json()["qid"] == "Q64"
     assert client.get("/entity?qid=Q999999999").status_code == 404
 

@@ -77,6 +77,8 @@ def test_labelling_by_keyboard_survives_a_kill(page, twite, tmp_path):
         press("ArrowLeft")
         expect(page.locator("#post")).to_have_text(HOSTILE)
         assert page.locator("#post img, #post b").count() == 0
+        stale = {"seen": client.get("/label/posts/3").json()["seen"], "status": "open", "mentions": []}
+        assert [client.put("/label/posts/3", json=stale).status_code for _ in range(2)] == [200, 409]
         assert "another `twite label`" in twite(*command).stderr
 
     gold = json.loads((tmp_path / "gold.jsonl").read_text())

@@ -21,7 +21,7 @@ from twite.cli.options import (
 from twite.cli.reading import note_counts, open_reader, reading_options
 from twite.cli.tables import print_json, print_table, wants_table, write_rows
 from twite.errors import TwiteError, UsageError
-from twite.formats.output import check_free, ending_of, written_whole
+from twite.formats.output import check_free, written_whole
 from twite.records import LinkedPost, Post
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def geo() -> None:
 
 @geo.command()
 @click.argument("files", nargs=-1, required=True, metavar="LINKED...")
-@click.option("-o", "--out", type=PATH, metavar="FILE", help="Write .geojson, .csv or .jsonl.")
+@click.option("-o", "--out", type=PATH, metavar="FILE", help="Write .geojson, .csv, .tsv or .jsonl.")
 @overwrite_option
 @json_option
 def places(files: tuple[str, ...], out: Path | None, overwrite: bool, as_json: bool) -> None:
@@ -68,7 +68,7 @@ def places(files: tuple[str, ...], out: Path | None, overwrite: bool, as_json: b
     with open_linked(files) as corpus:
         corpus.load()
         found, unplaced = mentioned_places(corpus)
-    if out and ending_of(out) in (".geojson", ".json"):
+    if out and out.suffix.lower() in (".geojson", ".json"):
         with written_whole(out, inputs=files, overwrite=overwrite) as file:
             write_geojson(file, found)
         note(f"Wrote {out}: {len(found):,} places.")
@@ -126,7 +126,7 @@ def train(out: Path, overwrite: bool, learner: Any, places: Any, seed: int, **op
     default="post",
     help="Default: post. An author's posts together say far more.",
 )
-@click.option("-o", "--out", type=PATH, metavar="FILE", help="Write .csv or .jsonl.")
+@click.option("-o", "--out", type=PATH, metavar="FILE", help="Write .csv, .tsv or .jsonl.")
 @overwrite_option
 @json_option
 @_post_options
@@ -168,7 +168,10 @@ def predict(model: Path, per: Any, out: Path | None, overwrite: bool, as_json: b
 @_coordinate_options
 @_post_options
 def evaluate(model: Path, as_json: bool, **options: Any) -> None:
-    """Score a model on posts with coordinates, by authors it has not seen."""
+    """Score a model on posts with coordinates.
+
+    Use other authors than those it was trained on, or the scores mean nothing.
+    """
     from twite.geo import evaluation
     from twite.geo.examples import by_author
     from twite.geo.model import LocationModel

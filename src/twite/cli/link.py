@@ -118,8 +118,6 @@ def link(
             _stream(reader, given, linker, run, file, format)
         rejected_to = "They are listed above."
     note_counts(reader)
-    if reader.never_filled and reader.counts["posts_read"]:
-        note(f"No post has a value for --keep {', '.join(sorted(reader.never_filled))}.")
     if reader.counts["rejected"]:
         raise click.ClickException(
             f"records rejected: {reader.counts['rejected']:,}. {rejected_to} All others are linked."

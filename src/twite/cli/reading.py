@@ -74,3 +74,9 @@ def note_counts(reader: "PostReader") -> None:
     for name, message in _COUNTED.items():
         if reader.counts[name]:
             note(message.format(f"{reader.counts[name]:,}"))
+    unused = [
+        *(f"--keep {name}" for name in reader.never_filled),
+        *(f"--{role}-column" for role in reader.never_found),
+    ]
+    if unused and reader.counts["posts_read"]:
+        note(f"No post has a value for {', '.join(sorted(unused))}; check the spelling.")

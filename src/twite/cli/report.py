@@ -7,14 +7,18 @@ import click
 from twite.cli.options import PATH, json_option, note, overwrite_option
 from twite.cli.tables import write_rows
 from twite.errors import UsageError
-from twite.formats.output import check_free, ending_of, written_whole
+from twite.formats.output import check_free, written_whole
 from twite.records import TYPES
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="LINKED...")
 @click.option(
-    "-o", "--out", type=PATH, metavar="FILE", help="Write the table as .csv or .jsonl, or a page as .html."
+    "-o",
+    "--out",
+    type=PATH,
+    metavar="FILE",
+    help="Write the table as .csv, .tsv or .jsonl, or a page as .html.",
 )
 @click.option(
     "--by",
@@ -81,7 +85,11 @@ def report(
     types, kinds = split_names(name.upper() for name in types), split_names(name.lower() for name in kinds)
     if unknown := [name for name in types if name not in TYPES]:
         raise UsageError(f"unknown type {unknown[0]!r}; the types are {', '.join(TYPES)}")
-    page = out if out and ending_of(out) in (".html", ".htm") else None
+    page = out if out and out.suffix.lower() in (".html", ".htm") else None
+    if suggest_entities and suggest_entities.suffix.lower() != ".csv":
+        raise UsageError("--suggest-entities writes CSV; name a file that ends in .csv")
+    if not 0 <= min_confidence <= 1:
+        raise UsageError(f"the least confidence must be from 0 to 1, not {min_confidence}")
     if page and by:
         raise UsageError("--by is for the table, as in -o counts.csv; --where narrows the page")
     if out and suggest_entities and out.resolve() == suggest_entities.resolve():

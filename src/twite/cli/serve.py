@@ -85,6 +85,8 @@ def label(
         raise TwiteError("there are no posts to label")
     linker = Linker(open_kb(kb), **options)
     with open_labelling(posts, out, files) as labelling, listen(_LOOPBACK, port, None) as opened:
+        if others := labelling.progress()["others"]:
+            note(f"{out} also keeps {others:,} other posts. Is --sample or --seed different?")
         run(opened, linker, Recipe.of(linker, options), 1, note, labelling=labelling)
         note(
             "{accepted:,} of {posts:,} posts are in {file}, and {dropped:,} are dropped.".format(

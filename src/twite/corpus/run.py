@@ -1,5 +1,6 @@
 """A long run: from files to a result on disk, with checkpoints and a progress bar."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from twite.corpus.linking import Engine, link_all
 from twite.corpus.recipe import OwnFile, Recipe
 from twite.corpus.results import Result
 from twite.errors import TwiteError
+from twite.formats.output import stamp_of
 from twite.formats.reading.reader import PostReader
 from twite.linker import Linker
 from twite.records import LinkedPost, Post
@@ -35,6 +37,7 @@ def link_to_result(
     """The input is read from its start each time, so the rejects and the counts need no checkpoint."""
     paths = list(dict.fromkeys(source.path for source in reader.sources))
     result.check_free([*paths, *(file.path for file in (recipe.entities, recipe.model) if file)])
+    stamps = {source.path: stamp_of(source.path) for source in reader.sources if not source.is_stream}
     job = Job(recipe, list(map(OwnFile.at, paths)), reader.options)
     run = None
     try:
@@ -46,6 +49,11 @@ def link_to_result(
                 remaining = run.after_done(posts if paths else texts)
                 with closing(link_all(linker, engine, remaining)) as batches:
                     run.record(with_progress(batches, reader, run.saved_posts))
+            for path, stamp in stamps.items():
+                if not os.path.exists(path) or stamp_of(path) != stamp:
+                    raise TwiteError(
+                        f"{path} changed during the run, so no result is written; link a copy of it"
+                    )
             outcome = Outcome(run.state.posts, run.state.links)
             counts = {**outcome._asdict(), **+reader.counts}
             result.publish(run, run.folder / "rejects.jsonl", {"read_as": reader.remarks, "counts": counts})

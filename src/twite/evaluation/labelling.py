@@ -13,7 +13,7 @@ import filelock
 import msgspec
 
 from twite.errors import TwiteError, UsageError
-from twite.formats.output import JOURNAL_ENDING, check_free, written_whole
+from twite.formats.output import JOURNAL_ENDING, check_free, stamp_of, written_whole
 from twite.methods.model_files import ModelFile
 from twite.records import Post, Record, Span
 from twite.text.lines import at_line, read_lines
@@ -90,6 +90,7 @@ class Labelling:
             "file": self.gold_path.name,
             "posts": len(self.posts),
             "accepted": len(self._gold.keys() & self._place_of.keys()),
+            "others": len(self._gold.keys() - self._place_of.keys()),
             "dropped": len(dropped & self._place_of.keys()),
             "first_open": next(still_open, None),
         }
@@ -109,7 +110,17 @@ class Labelling:
         """The post whose last change is taken back."""
         if not self._undoable or (last := self._undoable[-1]).post not in self._place_of:
             return None
-        self._take(_Step(last.post, last.after, last.before, is_undo=True))
+        now = self.review(self._place_of[last.post])
+        # What the user has since changed in the gold file stays.
+        is_edited = now.mentions != last.after.mentions
+        self._take(
+            _Step(
+                last.post,
+                now,
+                Review(last.before.status, now.mentions) if is_edited else last.before,
+                is_undo=True,
+            )
+        )
         return self._place_of[last.post]
 
     def _take(self, step: _Step) -> None:
@@ -176,11 +187,7 @@ class Labelling:
         self._gold, self._gold_as_seen = gold, stamp
 
     def _gold_stamp(self) -> tuple[int, int] | None:
-        return (
-            (self.gold_path.stat().st_mtime_ns, self.gold_path.stat().st_size)
-            if self.gold_path.exists()
-            else None
-        )
+        return stamp_of(self.gold_path) if self.gold_path.exists() else None
 
 
 @contextmanager

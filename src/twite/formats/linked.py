@@ -22,8 +22,9 @@ _MOST_THREADS = 4
 _LONGEST_LINE = 32 << 20
 _SAMPLED_POSTS = 10_000
 _OWN_COLUMNS = ("id", "text", "author", "created_at", "lang", "retweet", "row", "file")
-_MENTIONS = """struct("text" varchar, "type" varchar, qid varchar, title varchar, url varchar,
-    confidence double, form varchar, kind varchar, lat double, lon double, entity_id varchar)[]"""
+_MENTIONS = """struct("start" bigint, "text" varchar, "type" varchar, qid varchar, title varchar,
+    url varchar, confidence double, form varchar, kind varchar, lat double, lon double,
+    entity_id varchar)[]"""
 
 
 class LinkedCorpus:
@@ -32,9 +33,10 @@ class LinkedCorpus:
     def __init__(self, database: duckdb.DuckDBPyConnection, paths: Sequence[str], scratch: Path) -> None:
         self.database = database
         self._names = ", ".join(paths)
-        self._files = [
-            file for place, path in enumerate(paths) for file in _files(path, scratch / str(place))
+        found = [
+            (file, path) for place, path in enumerate(paths) for file in _files(path, scratch / str(place))
         ]
+        self._files, self._origins = [file for file, _ in found], [path for _, path in found]
         self._present = [self._columns_of(*file) for file in self._files]
         names = (name for names in (_OWN_COLUMNS, *self._present) for name in names if name != "mentions")
         self.columns = list({name.casefold(): name for name in names if name}.values())
@@ -55,10 +57,14 @@ class LinkedCorpus:
                 f"{_quoted(name) if name in present or not is_parquet else 'null'}::{types[name]} as {alias}"
                 for name, alias in (*chosen, ("mentions", "mentions"))
             )
+            # A post that names no source file is known by its linked one.
+            named = ", ".join(f"coalesce({alias}, ?) as {alias}" for name, alias in chosen if name == "file")
+            origins = [self._origins[place].encode(errors="replace").decode()] * named.count("?")
             self.database.execute(
                 f"{'insert into loaded' if place else 'create table loaded as'} "
-                f"select {cells} from {'read_parquet(?)' if is_parquet else lines}",
-                [path] if is_parquet else [path, types],
+                f"select * replace ({named}) "
+                f"from (select {cells} from {'read_parquet(?)' if is_parquet else lines})",
+                [*origins, path] if is_parquet else [*origins, path, types],
             )
         self.database.execute(
             "create view all_posts as select rowid as post, * exclude (mentions) from loaded"

@@ -23,6 +23,12 @@ def ending_of(path: str | Path) -> str:
     return (Path(name.stem) if name.suffix in COMPRESSED_ENDINGS else name).suffix
 
 
+def stamp_of(path: str | Path) -> tuple[int, int]:
+    """Changes when the file does."""
+    status = os.stat(path)
+    return status.st_mtime_ns, status.st_size
+
+
 def is_device(path: Path) -> bool:
     """A device or a pipe, such as /dev/stdout, must be written in place."""
     return path.exists() and not path.is_dir() and (not path.is_file() or str(path) == "/dev/stdout")

@@ -80,7 +80,8 @@ def origin_of(post: Post, lat_names: Sequence[str], lon_names: Sequence[str]) ->
     if lat is None and lon is None:
         return None
     if (fault := coordinate_fault(lat, lon)) or lat is None or lon is None:
-        raise TwiteError(f"{row_of(post)}: {fault}")
+        hint = "; see --lat-column and --lon-column" * (None in (lat, lon))
+        raise TwiteError(f"{row_of(post)}: {fault}{hint}")
     origin = locate(lat, lon)
     if origin.country is None and abs(lon) <= 90 and locate(lon, lat).state:
         raise TwiteError(f"{row_of(post)}: lat {lat} and lon {lon} look swapped")

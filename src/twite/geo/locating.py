@@ -8,11 +8,13 @@ import numpy as np
 
 from twite.arrays import Floats
 from twite.gazetteer import UNITED_STATES, Town, towns
-from twite.geo.outlines import outlines
+from twite.geo.outlines import outlines, state_around
 from twite.geo.sphere import NearestPoint
 
 # Farther than this from any town is the open sea.
 _INHABITED_KM = 200
+# This far from any town, the nearest may be over a border, and even a coarse outline is the better guide.
+_REMOTE_KM = 25
 AREAS = ("country", "state", "region")
 _QUALIFIER = re.compile(r" \((?:U\.S\. state|state|country)\)$")
 _OUTLINE_NAMES = {"Czech Republic": "Czechia", "Republic of Ireland": "Ireland"}
@@ -72,12 +74,11 @@ def locate(lat: float, lon: float) -> Whereabouts:
     town = towns()[int(nearest)]
     if distance > _INHABITED_KM:
         return Whereabouts(lat, lon)
-    if town.country != UNITED_STATES:
+    state = (distance > _REMOTE_KM and state_around(lat, lon)) or town.state
+    if state is None:
         return Whereabouts(lat, lon, town.country)
     nearest, distance = atlas.nearest_city(point)
-    return Whereabouts(
-        lat, lon, town.country, town.state, atlas.cities[int(nearest)], round(float(distance), 1)
-    )
+    return Whereabouts(lat, lon, UNITED_STATES, state, atlas.cities[int(nearest)], round(float(distance), 1))
 
 
 def locate_place(

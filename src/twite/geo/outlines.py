@@ -23,3 +23,10 @@ class Outlines(msgspec.Struct):
 @cache
 def outlines() -> Outlines:
     return msgspec.json.decode(packaged.OUTLINES.read_bytes(), type=Outlines)
+
+
+def state_around(lat: float, lon: float) -> str | None:
+    from matplotlib.path import Path
+
+    rings = ((name, ring) for name, state in outlines().states.items() for ring in state.rings)
+    return next((name for name, ring in rings if Path(ring).contains_point((lon, lat))), None)

@@ -103,13 +103,13 @@ class Findings:
                 select entity, list((text, size) order by size desc, text)[:{_SPELLINGS}] as spellings
                 from (select entity, text, count(*) as size from shown group by all) group by all
             ), wordings as (
-                select entity, arg_min((post, text), (post, text)) as found
+                select entity, arg_min((post, text, start), (post, start)) as found
                 from shown join posts using (post) group by entity, body
             ), chosen as (
                 select entity, unnest(arg_min(found, hash(found), {_EXAMPLES})) as found
                 from wordings group by entity
             ), examples as (
-                select entity, list((text, found[2]) order by post) as examples
+                select entity, list((text, found[2], found[3]) order by post) as examples
                 from chosen join all_posts on post = found[1] group by entity
             ), voices as (
                 select entity, count(distinct author) as authors
@@ -182,8 +182,8 @@ def _type_order(name: str | None) -> int:
     return (*TYPES, name).index(name)
 
 
-def _example(text: str, name: str) -> Example:
-    before, name, after = text.partition(name)
+def _example(text: str, name: str, start: int) -> Example:
+    before, after = text[:start], text[start + len(name) :]
     return Example(
         "…" * (len(before) > _AROUND_A_NAME) + before[-_AROUND_A_NAME:],
         name,

@@ -16,7 +16,9 @@ PERIODS = {
     "month": "strftime(time, '%Y-%m')",
 }
 _CONDITION = re.compile(r"\s*(.+?)\s*(!=|<>|<=|>=|==|=|<|>)\s*(.*?)\s*", re.DOTALL)
-_NUMBER = re.compile(r"[-+]?\d{1,15}(?:\.\d+)?")
+_NUMBER = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)")
+_TIME = re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:T\d\d(?::\d\d){0,2})?)?)?")
+_TRUTHS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
 _HAS_OFFSET = r"regexp_matches(created_at, '\d:\d\d.*(Z|[+-]\d\d(:?\d\d)?)$')"
 _RETWEET_OPENING = r"'^RT @[\w.]+:? *'"
 
@@ -109,7 +111,7 @@ def _select_mentions(corpus: LinkedCorpus, question: Question) -> None:
     corpus.rows(
         f"""
         create table mentions as
-        select post, text, type, coalesce(form, 'name') = 'reply' as is_addressee, confidence,
+        select post, start, text, type, coalesce(form, 'name') = 'reply' as is_addressee, confidence,
                if(coalesce(confidence, 1) >= ?, entity, null) as entity
         from all_mentions semi join posts using (post)
         where {" and ".join(f"list_contains(?, {name})" for name, values in wanted if values) or "true"}
@@ -161,7 +163,17 @@ def _parsed(corpus: LinkedCorpus, condition: str) -> tuple[str, str, str]:
         raise UsageError("--where takes one condition; repeat it for more")
     if len(value) > 1 and value[0] == value[-1] in "'\"":
         value = value[1:-1]
-    return _column(corpus, name.strip('"')), {"==": "=", "<>": "!="}.get(sign, sign), value
+    name = _column(corpus, name.strip('"'))
+    if value and name in ("created_at", *(PERIODS.keys() - corpus.columns)):
+        value = value.replace(" ", "T")
+        if not _TIME.fullmatch(value):
+            raise UsageError(f"cannot read the date in --where {condition!r}; write it as in 2015-02-24")
+        value = value[: {"month": 7, "day": 10, "week": 10}.get(name)]
+    elif name == "retweet":
+        if value.lower() not in _TRUTHS:
+            raise UsageError("write --where retweet=true or retweet=false")
+        value = _TRUTHS[value.lower()]
+    return name, {"==": "=", "<>": "!="}.get(sign, sign), value
 
 
 def _filter(conditions: list[tuple[str, str, str]], cells: dict[str, str]) -> tuple[str, list[object]]:
@@ -170,9 +182,12 @@ def _filter(conditions: list[tuple[str, str, str]], cells: dict[str, str]) -> tu
     for place, (name, sign, value) in enumerate(conditions):
         cell = cells[name]
         clause: tuple[str, object] = (f"lower(coalesce({cell}, '')) {sign} lower(?)", value)
-        if _NUMBER.fullmatch(value) and name not in (*PERIODS, "created_at", "id"):
+        is_time = name == "created_at" or cell in PERIODS.values()
+        if value.isdecimal() and 15 < len(value) < 38:  # an id, which a float would round
+            clause = (f"coalesce(try_cast({cell} as hugeint) {sign} ?::hugeint, {sign == '!='})", value)
+        elif _NUMBER.fullmatch(value) and not is_time:
             clause = (f"coalesce(try_cast({cell} as double) {sign} ?, {sign == '!='})", float(value))
-        elif sign not in ("=", "!=") or (value and name in (*PERIODS, "created_at")):
+        elif sign not in ("=", "!=") or (value and is_time):
             # So that day<=2015-02 takes in all of February.
             clause = (f"coalesce(lower({cell})[:{len(value)}] {sign} lower(?), {sign == '!='})", value)
         clauses[name if sign == "=" else place].append(clause)
@@ -187,6 +202,8 @@ def remarks(selection: Selection) -> list[str]:
         f"Posts{' that match' * bool(question.where)}: {selection.posts:,}. "
         f"Retweets: {selection.retweets:,}. Repeated ids: {selection.repeats + selection.reused_ids:,}."
     )
+    if question.where and not selection.posts:
+        said.append("For several values of a column, repeat --where.")
     if selection.reused_ids:
         said.append(f"Of those, with another text and so posts of their own: {selection.reused_ids:,}.")
     if question.count_once:

@@ -1,5 +1,6 @@
 """The routes that only the labelling page uses."""
 
+import zlib
 from typing import Any
 
 import msgspec
@@ -12,9 +13,9 @@ from twite.server.options import Options
 
 
 class _Decision(Review):
-    """`text` is that of the post on the page, which may date from a run on other posts."""
+    """`seen` tells what the page showed, which another tab or another run may have changed since."""
 
-    text: str
+    seen: int
 
 
 def label_routes(labelling: Labelling, batcher: Batcher) -> APIRouter:
@@ -25,12 +26,16 @@ def label_routes(labelling: Labelling, batcher: Batcher) -> APIRouter:
             raise HTTPException(404, "there is no such post")
         return place
 
+    def state_of(place: int) -> int:
+        return zlib.crc32(msgspec.json.encode((labelling.posts[place].text, labelling.review(place))))
+
     async def shown(place: int) -> Response:
         post, review = labelling.posts[place], labelling.review(place)
+        seen = state_of(place)
         mentions: list[Any] | None = review.mentions
         if mentions is None:
             mentions = (await batcher.link([post], Options()))[0].mentions
-        about = {"place": place, "status": review.status, "progress": labelling.progress()}
+        about = {"place": place, "seen": seen, "status": review.status, "progress": labelling.progress()}
         return reply(msgspec.to_builtins(post) | about | {"mentions": mentions})
 
     @router.get("")
@@ -45,7 +50,7 @@ def label_routes(labelling: Labelling, batcher: Batcher) -> APIRouter:
     @router.put("/posts/{place}")
     async def decide(place: int, request: Request) -> Response:
         decision = await message_of(request, _Decision)
-        if decision.text != labelling.posts[checked(place)].text:
+        if decision.seen != state_of(checked(place)):
             raise HTTPException(409, "the page is out of date; reload it")
         labelling.decide(place, decision)
         return await shown(place)

@@ -2,7 +2,7 @@
 
 import logging
 
-from rdflib import Graph, Literal, Namespace, URIRef
+from rdflib import RDF, Graph, Literal, Namespace, URIRef
 
 from twite.errors import TwiteError, UsageError
 from twite.formats.writing.nif import NIF
@@ -27,13 +27,19 @@ def read_documents(turtle: bytes) -> list[Post]:
     for context, text in contexts:
         if not isinstance(context, URIRef) or not isinstance(text, Literal):
             raise UsageError("a context must have an address, and a literal as its nif:isString")
-        phrases = (each for each in graph.subjects(_NIF.referenceContext, context) if each != context)
+        phrases = [
+            each
+            for each in graph.subjects(_NIF.referenceContext, context)
+            if each != context and not _is_only_structure(set(graph.objects(each, RDF.type)))
+        ]
         offsets = [(graph.value(each, _NIF.beginIndex), graph.value(each, _NIF.endIndex)) for each in phrases]
         try:
             spans = sorted({(int(str(start)), int(str(end))) for start, end in offsets})
-            address, whole = (
-                str(each).encode("utf-16", "surrogatepass").decode("utf-16") for each in (context, text)
-            )
+            address, whole = _joined(context), _joined(text)
+            anchors = [graph.value(each, _NIF.anchorOf) for each in phrases]
+            for anchor, (start, end) in zip(anchors, offsets, strict=True):
+                if anchor is not None and _joined(anchor) != whole[int(str(start)) : int(str(end))]:
+                    raise TwiteError(f"the span {start}-{end} is not its anchorOf; offsets count code points")
             posts.append(Post(whole, address, mentions=[Span(*span) for span in spans]))
         except ValueError as error:
             raise UsageError(
@@ -42,3 +48,12 @@ def read_documents(turtle: bytes) -> list[Post]:
         except TwiteError as error:
             raise UsageError(str(error)) from error
     return posts
+
+
+def _is_only_structure(types: set[object]) -> bool:
+    return _NIF.Phrase not in types and not types.isdisjoint((_NIF.Sentence, _NIF.Paragraph, _NIF.Word))
+
+
+def _joined(text: object) -> str:
+    """Java writes an emoji as two escapes."""
+    return str(text).encode("utf-16", "surrogatepass").decode("utf-16")

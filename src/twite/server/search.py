@@ -1,6 +1,7 @@
 """Finding entities by what a person types."""
 
 import re
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from twite.server.messages import Entity
 from twite.text.folding import fold
 
 _COMPLETIONS = 3000
-_NAMES_ONE_ENTITY = re.compile(
-    rf"{QID_PATTERN}|https?://(?:[\w.-]+\.)?(?:wikipedia|wikidata|dbpedia)\.org/\w+/.+"
+_ITEM = re.compile(rf"(?:https?://(?:\w+\.)?wikidata\.org/\w+/)?({QID_PATTERN})(?:[?#].*)?")
+_PAGE = re.compile(
+    r"https?://([\w-]+)(?:\.m)?\.wikipedia\.org/(?:wiki/|w/index\.php\?title=(?=[^&]+$))([^?#]+).*"
 )
 
 
@@ -23,7 +25,9 @@ def search(kb: KnowledgeBase, query: str, limit: int) -> list[Entity]:
     A QID or an address gives its entity even if the KB lacks it, so that gold is not bound to one KB.
     """
     query = query.strip()
-    if _NAMES_ONE_ENTITY.fullmatch(query) and (named := with_entity(Span(0, 0), query, kb)).title != query:
+    item, page = _ITEM.fullmatch(query), _PAGE.fullmatch(query)
+    if name := item[1] if item else page and page[1] == kb.manifest.wiki and unquote(page[2]):
+        named = with_entity(Span(0, 0), name, kb)
         return [look_up(kb, named.qid, named.title) or Entity(named.title, named.qid, None, in_kb=False)]
     numbers = kb.lookup(query)["entity"][:limit].tolist()
     if key := fold(query):

@@ -102,7 +102,7 @@ def _version_2(tweet: dict[str, Any]) -> Found:
         tweet,
         _whole_text(first(tweet, *texts), first(original, *texts), at(original, "author.username")),
         tweet.get("id"),
-        handle_of(first(tweet, "author", "username", "author_id")),
+        handle_of(first(tweet, "author", "username", "screen_name", "author_id")),
         tweet.get("created_at"),
         tweet.get("lang"),
         bool(original),
@@ -130,6 +130,8 @@ def _whole_text(own: Any, original: Any, original_author: Any) -> Any:
     if isinstance(original, str) and original and isinstance(own, str):
         opening = own.partition(": ")[0] if own.startswith("RT @") else f"RT @{original_author}"
         own = f"{opening}: {original}" if own.startswith("RT @") or original_author else original
-    return (
-        own.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&") if isinstance(own, str) else own
-    )
+    return unescaped(own) if isinstance(own, str) else own
+
+
+def unescaped(text: str) -> str:
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

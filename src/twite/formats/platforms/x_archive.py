@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from twite.formats.platforms.found import at
@@ -14,7 +15,6 @@ from twite.formats.reading.text import Text
 from twite.formats.reading.times import iso_time
 
 _ADDRESSEES = re.compile(r"(?:@\w+ )*")
-_COMPARED_CHARACTERS = 20
 
 
 def completed(entries: Iterable[Entry], source: Source) -> Iterator[Entry]:
@@ -28,24 +28,33 @@ def completed(entries: Iterable[Entry], source: Source) -> Iterator[Entry]:
         if isinstance(tweet, dict):
             tweet.setdefault("user", {"screen_name": author})
             if notes and isinstance(tweet.get("full_text"), str):
-                _lengthen(tweet, notes.get(_minute(tweet.get("created_at")), []))
+                _lengthen(tweet, notes)
         yield entry
 
 
-def _lengthen(tweet: dict[str, Any], notes: list[Any]) -> None:
-    """A note has no tweet id, so it is known by its time and its opening."""
-    text = tweet["full_text"]
+def _lengthen(tweet: dict[str, Any], notes: dict[int | None, list[Any]]) -> None:
+    """A note has no tweet id, so it is known by its time and by starting with all that the tweet has."""
+    text, minute = tweet["full_text"], _minute(tweet.get("created_at"))
+    if "…" not in text or minute is None:
+        return
     body = _ADDRESSEES.sub("", text, count=1)
-    for note in notes:
+    opening = _compared(body.rpartition("…")[0])
+    for note in (note for step in (0, -1, 1) for note in notes.get(minute + step, ())):
         whole = note["text"].replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         rest = _ADDRESSEES.sub("", whole, count=1)
-        if "…" in text and rest[:_COMPARED_CHARACTERS] == body[:_COMPARED_CHARACTERS]:
+        if opening and _compared(rest).startswith(opening):
             tweet["full_text"] = text.removesuffix(body) + rest
+            return
 
 
-def _minute(time: Any) -> str | None:
+def _compared(text: str) -> str:
+    """A tweet has its links shortened, and a note need not."""
+    return "".join(word for word in text.split() if "://" not in word)
+
+
+def _minute(time: Any) -> int | None:
     with suppress(ValueError):
-        return iso_time(time, None)[:16]
+        return int(datetime.fromisoformat(iso_time(time, None)).timestamp() // 60)
     return None
 
 

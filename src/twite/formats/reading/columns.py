@@ -114,10 +114,11 @@ def _usual(role: str, free: list[str], names: tuple[str, ...], is_table: bool) -
     by_plain = {plain_name(name): name for name in free}
     levels = {name: _LEVELS[role][plain_name(name)] for name in free if plain_name(name) in _LEVELS[role]}
     best = [name for name, level in levels.items() if level == min(levels.values())]
+    # twint's own created_at names its zone in words.
     if (
         role == "time"
         and {"date", "time"} <= by_plain.keys()
-        and ("timezone" in by_plain or best == [by_plain["date"]])
+        and ({"timezone", "tweet"} <= by_plain.keys() or best == [by_plain["date"]])
     ):
         return tuple(by_plain[part] for part in ("date", "time", "timezone") if part in by_plain)
     if not is_table and "text" in best:

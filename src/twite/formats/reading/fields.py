@@ -13,6 +13,7 @@ import msgspec
 
 from twite.errors import TwiteError
 from twite.formats.platforms.found import Found, at, display_names, first, handle_of, items
+from twite.formats.platforms.twitter import unescaped
 from twite.formats.reading.columns import NO_COLUMN, Columns, find_column
 from twite.formats.reading.times import AmbiguousDateError, DateOrder, iso_time
 from twite.records import Post, Span
@@ -35,6 +36,9 @@ def from_columns(record: dict[str, Any], columns: Columns, *, is_table: bool) ->
         if columns.time[1:]
         else first(record, *columns.time)
     )
+    # twarc-csv leaves Twitter's escapes, and adds its own.
+    if "author.username" in record and "conversation_id" in record and isinstance(text, str):
+        text = unescaped(text.replace("\\n", "\n"))
     has_more = not _FURTHER_COLUMNS.isdisjoint(record)
     return Found(
         columns,
@@ -58,11 +62,17 @@ def _accounts(record: dict[str, Any]) -> list[Any]:
     ]
 
 
+def completed(found: Found, other: Found) -> Found:
+    missing = (name for name in ("id", "author", "time", "lang") if getattr(found, name) is None)
+    return found._replace(**{name: getattr(other, name) for name in missing})
+
+
 def with_asked_fields(found: Found, asked: Mapping[str, str]) -> Found:
     """A platform's post, but for the fields that the user has named."""
     fields: dict[str, Any] = {
         role: None if path == NO_COLUMN else at(found.record, path) for role, path in asked.items()
     }
+    fields |= {"author": handle_of(fields["author"])} if "author" in fields else {}
     return found._replace(**fields) if fields else found
 
 
@@ -103,7 +113,7 @@ def _whole(text: str) -> str:
 
 def _word(value: Any, role: str) -> str | None:
     if value is None or (isinstance(value, str) and value.isalnum()):
-        return value
+        return None if value == "NA" else value  # R's missing value
     if isinstance(value, dict | list):
         # MongoDB writes {"$numberLong": "7"}.
         if (inner := first(value, "$numberLong", "$oid")) is None:

@@ -4,7 +4,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import IO, Any
@@ -13,11 +13,11 @@ from twite.errors import TwiteError
 from twite.formats import platforms
 from twite.formats.output import ending_of
 from twite.formats.platforms import x_archive
-from twite.formats.platforms.found import Found
+from twite.formats.platforms.found import Found, at
 from twite.formats.reading.columns import choose_columns, find_column, listed, roles_named
 from twite.formats.reading.delimited import DELIMITERS, delimited_rows
 from twite.formats.reading.entries import NOT_UTF8, Entry
-from twite.formats.reading.fields import from_columns, with_asked_fields
+from twite.formats.reading.fields import completed, from_columns, with_asked_fields
 from twite.formats.reading.json_values import json_values
 from twite.formats.reading.sheets import parquet_records, sheet_rows
 from twite.formats.reading.sources import FORMAT_BY_ENDING, Source
@@ -83,7 +83,7 @@ class OpenFile:
             entries = self._of_lines(text)
         elif format in ("csv", "tsv"):
             entries = self._of_rows(
-                delimited_rows(text.lines(), self._find_header, "," if format == "csv" else "\t")
+                delimited_rows(text.lines(), self._find_header, "," if format == "csv" else "\t", self._tell)
             )
         elif opening.lstrip().startswith("window.YTD."):
             entries = self._of_values(x_archive.completed(json_values(text), self._source), is_table=False)
@@ -117,14 +117,12 @@ class OpenFile:
                 yield Entry(line.line, Found("", {}, line.value.rstrip("\r\n")))
 
     def _of_rows(self, rows: Iterator[Entry]) -> Iterator[Entry]:
-        table = open_table(rows, self._options.columns, self._options.header)
+        table = open_table(rows, self._options.columns, self._options.header, self._tell)
         if table is None:
             return
         for name in self._options.keep:
             if find_column(name, table.names) is None:
                 raise TwiteError(f"there is no column {name} to keep. There are: {listed(table.names)}")
-        if table.remark:
-            self._tell(table.remark)
         times = (record.get(name, "") for record in table.sample for name in table.columns.time)
         self.date_order = self.date_order or date_order_of(times)
         for entry in table.records:
@@ -139,17 +137,38 @@ class OpenFile:
             if entry.fault:
                 yield entry
                 continue
-            for record in platforms.unpack(entry.value):
+            for record in (
+                [entry.value] if is_table or self._has_text(entry.value) else platforms.unpack(entry.value)
+            ):
                 try:
                     yield Entry(entry.line, self._found_in(record, is_table))
                 except (TwiteError, ValueError) as error:
                     yield Entry(entry.line, record, str(error))
 
+    def _has_text(self, value: Any) -> bool:
+        """Such a record is a post, whatever lists it holds."""
+        if not isinstance(value, dict):
+            return False
+        if isinstance(at(value, self._options.columns.get("text", "text")), str):
+            return True
+        return "text" in roles_named([name for name, each in value.items() if isinstance(each, str)])
+
     def _found_in(self, record: Any, is_table: bool) -> Found:
         if not isinstance(record, dict):
             raise TwiteError('a record must be an object, such as {"text": "go Astros"}')
         if found := platforms.recognise(record):
-            return found if found is platforms.NO_POST else with_asked_fields(found, self._options.columns)
+            if found is platforms.NO_POST:
+                return found
+            # A table of tweets may have some of Twitter's names, and some of its own.
+            if None in (found.id, found.author, found.time):
+                with suppress(TwiteError):
+                    found = completed(
+                        found,
+                        from_columns(
+                            record, choose_columns(list(record), {}, is_table=False), is_table=False
+                        ),
+                    )
+            return with_asked_fields(found, self._options.columns)
         return from_columns(
             record, choose_columns(list(record), self._options.columns, is_table=False), is_table=is_table
         )

@@ -18,6 +18,7 @@ _OPENS_ARRAY = re.compile(r'\[\s*(?:[{"\[\]]|\Z)')
 _ENVELOPE = re.compile(rf'"(?:{"|".join(ENVELOPES)})"\s*:\s*\[')
 _LINE_END = re.compile(r"[\r\n]")
 _BRACE_OR_NEW_RECORD = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"|[{}]|[\r\n](?=\{)')
+_FIRST_KEY = re.compile(r'\{\s*"[^"]{1,100}"')
 _READ_AHEAD = 1 << 16
 # A value that fails this close to the end of what has been read may just be incomplete.
 _LONGEST_TOKEN = 16
@@ -47,7 +48,7 @@ class _Scanner:
                         yield self._rejected(rest.fault)
                 continue
             entry = self._decode()
-            if entry.fault == TOO_LONG and not in_array and self._enter_envelope():
+            if entry.fault and not entry.value and not in_array and self._enter_envelope(entry.fault):
                 in_array = in_envelope = True
             elif entry.fault:
                 in_array = in_envelope
@@ -108,8 +109,14 @@ class _Scanner:
                 line, written = self._line, self._take(end)
                 return Entry(line, value) if is_utf8(written) else Entry(line, written, NOT_UTF8)
 
-    def _enter_envelope(self) -> bool:
+    def _enter_envelope(self, fault: str) -> bool:
+        """So that a list which is too long, or broken somewhere, is read a record at a time."""
         found = _ENVELOPE.search(self._buffer, self._at, self._at + _READ_AHEAD)
+        if found and fault != TOO_LONG:
+            # A page of API v2 is no use without its end, and a line of JSON Lines is one record.
+            is_outermost = self._buffer.count("{", self._at, found.start()) == 1
+            if self._end_of_lone_line() or not is_outermost or found[0].startswith('"data"'):
+                return False
         return bool(found and self._take(found.end()))
 
     def _end_of_lone_line(self) -> int | None:
@@ -140,12 +147,15 @@ class _Scanner:
         if self._indent is not None:
             found = re.compile(rf"[\r\n](?={self._indent}\{{)").search(self._buffer, self._at)
             return found.start() if found else None
-        depth = 0
-        for token in _BRACE_OR_NEW_RECORD.finditer(self._buffer, self._at):
+        # A stray quotation mark turns the strings inside out, so a record that opens alike ends this one too.
+        key = _FIRST_KEY.match(self._buffer, self._at)
+        alike = key and re.compile(rf"\}}(?=\s*,\s*{re.escape(key[0])})").search(self._buffer, self._at)
+        depth, end = 0, alike.end() if alike else None
+        for token in _BRACE_OR_NEW_RECORD.finditer(self._buffer, self._at, end or len(self._buffer)):
             depth += (token[0] == "{") - (token[0] == "}")
             if token[0] in "\r\n" or (token[0] == "}" and depth <= 0):
                 return token.end()
-        return None
+        return end
 
     def _take(self, end: int) -> str:
         taken, self._at = self._buffer[self._at : end], end

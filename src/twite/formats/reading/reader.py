@@ -14,7 +14,7 @@ import msgspec
 from twite.errors import TwiteError, UsageError
 from twite.formats import INPUT_FORMATS
 from twite.formats.platforms import NO_POST
-from twite.formats.reading.columns import ROLES
+from twite.formats.reading.columns import NO_COLUMN, ROLES
 from twite.formats.reading.entries import Entry
 from twite.formats.reading.fields import to_post
 from twite.formats.reading.files import OpenFile, ReadOptions
@@ -57,6 +57,7 @@ class PostReader:
         self.counts: Counter[str] = Counter()
         self.remarks: list[str] = []
         self.never_filled = set(options.keep)
+        self.never_found = {role for role, name in options.columns.items() if name != NO_COLUMN}
         self._tell = tell
         self._bytes_before = 0
         self._file: IO[bytes] | None = None
@@ -140,6 +141,8 @@ class PostReader:
             )
         post.row, post.file = row, name if len(self.sources) > 1 else None
         post.id = post.id or (f"{name}:{row}" if post.file else str(row))
+        if self.never_found:
+            self.never_found = {role for role in self.never_found if getattr(entry.value, role) is None}
         if self.never_filled:
             self.never_filled -= {name for name, value in post.kept.items() if value is not None}
         return post

@@ -48,10 +48,12 @@ def _rows(sheet: Any) -> Iterator[Entry]:
 
     # Some programs write a wrong size, which would hide rows.
     sheet.reset_dimensions()
+    width = 0
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
         cells = [unescape(value) if isinstance(value, str) else _as_written(value) for value in values]
         if any(cell.strip() for cell in cells):
-            yield Entry(number, cells)
+            width = max(width, len(cells))
+            yield Entry(number, cells + [""] * (width - len(cells)))
 
 
 def _as_written(value: object) -> str:

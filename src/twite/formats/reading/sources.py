@@ -6,11 +6,19 @@ import sys
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from twite.errors import TwiteError
-from twite.formats.output import JOURNAL_ENDING, REJECTS_ENDING, SETTINGS_ENDING, UNFINISHED_ENDING, ending_of
+from twite.formats.output import (
+    JOURNAL_ENDING,
+    REJECTS_ENDING,
+    SETTINGS_ENDING,
+    UNFINISHED_ENDING,
+    ending_of,
+    stamp_of,
+)
 from twite.text.lines import STANDARD_INPUT, display_name
 
 FORMAT_BY_ENDING = {
@@ -30,7 +38,10 @@ _ADVICE_BY_ENDING = {
     **dict.fromkeys((".tar", ".tgz", ".7z", ".rar"), "unpack it, and name the folder"),
 }
 _POSTS_OF_AN_ARCHIVE = re.compile(r"(?:.*/)?(?:(?:community-)?tweets?(?:-part\d+)?\.js|outbox\.json)")
-_NOT_DATA = re.compile(r"(?:^|/)(?:\.|__MACOSX/|~\$|_SUCCESS|(?i:readme|licen[cs]e)[^/]*$)")
+_NOT_DATA = re.compile(r"(?:^|/)(?:\.|__MACOSX/|~\$|_SUCCESS|(?i:readme|licen[cs]e)(?:\.\w+)?$)")
+_REST_OF_AN_ARCHIVE = re.compile(
+    r"assets/|media_attachments/|data/.*(?:\.js$|_media/)|(?:actor|likes|bookmarks)\.json$"
+)
 
 
 class Source(NamedTuple):
@@ -53,8 +64,7 @@ class Source(NamedTuple):
     def size(self) -> int:
         if self.member is None:
             return os.path.getsize(self.path)
-        with zipfile.ZipFile(self.path) as archive:
-            return archive.getinfo(self.member).file_size
+        return _archive(self.path).getinfo(self.member).file_size
 
     def beside(self, name: str) -> "Source | None":
         """The file of this name in the same folder."""
@@ -69,7 +79,7 @@ class Source(NamedTuple):
         with ExitStack() as stack:
             try:
                 if self.member is not None:
-                    file = stack.enter_context(zipfile.ZipFile(self.path)).open(self.member)
+                    file = stack.enter_context(_archive(self.path).open(self.member))
                 elif self.path == STANDARD_INPUT:
                     # Left open: closing it would wait for a thread that is reading it.
                     file = os.fdopen(sys.stdin.fileno(), "rb", closefd=False)
@@ -128,10 +138,19 @@ def _files_under(folder: Path) -> list[str]:
     return [path.relative_to(folder).as_posix() for path in names]
 
 
+def _archive(path: str) -> zipfile.ZipFile:
+    """Opened once, since that reads the list of all its files."""
+    return _opened(os.path.abspath(path), stamp_of(path))
+
+
+@lru_cache(1)
+def _opened(path: str, stamp: tuple[int, int]) -> zipfile.ZipFile:
+    return zipfile.ZipFile(path)
+
+
 def _members(path: str) -> list[str]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            return [member.filename for member in archive.infolist() if not member.is_dir()]
+        return [member.filename for member in _archive(path).infolist() if not member.is_dir()]
     except (OSError, zipfile.BadZipFile) as error:
         raise _unreadable(path, error) from error
 
@@ -144,9 +163,13 @@ def _choose(names: list[str], takes_zip: bool) -> tuple[list[str], list[str]]:
     """Of an account's archive only the posts are read, and never its private messages."""
     names = sorted(names, key=_natural_order)
     posts = [name for name in names if _POSTS_OF_AN_ARCHIVE.fullmatch(name)]
-    roots = tuple(name.rpartition("/")[0].removesuffix("data").rstrip("/") + "/" for name in posts)
+    roots = {re.sub(r"(?:(?<![^/])data/)?[^/]*$", "", name) for name in posts}
     endings = (FORMAT_BY_ENDING.keys() - {".js"}) | ({".txt", ".zip"} if takes_zip else {".txt"})
-    outside = [name for name in names if "/" not in roots and not name.startswith(roots)]
+    outside = [
+        name
+        for name in names
+        if not any(name.startswith(root) and _REST_OF_AN_ARCHIVE.match(name, len(root)) for root in roots)
+    ]
     chosen = {*posts, *(name for name in outside if ending_of(name) in endings)}
     return [name for name in names if name in chosen], [name for name in outside if name not in chosen]
 

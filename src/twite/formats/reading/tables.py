@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain, islice
 from typing import NamedTuple
 
 from twite.errors import TwiteError
 from twite.formats.reading.columns import Columns, choose_columns, find_column, listed, roles_named
-from twite.formats.reading.entries import Entry
+from twite.formats.reading.entries import NOT_UTF8, Entry
 
 _SAMPLED_ROWS = 1000
 _MOST_TITLE_ROWS = 20
@@ -20,7 +20,6 @@ _CLOCK = re.compile(r".{0,20}\d\d:\d\d.{0,20}")
 class Table(NamedTuple):
     names: list[str]
     columns: Columns
-    remark: str
     sample: list[dict[str, str]]
     records: Iterator[Entry]
 
@@ -31,19 +30,24 @@ def find_header(rows: list[list[str]], text_column: str | None) -> int | None:
     for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         filled = sum(bool(cell.strip()) for cell in row)
         is_named = bool(text_column and not text_column.isdecimal() and find_column(text_column, row))
-        if filled > widest_above and (is_named or ("text" in roles_named(row) and not _has_number(row))):
+        roles = roles_named(row)
+        is_usual = "text" in roles and (len(roles) > 1 or not (index or _is_a_post(row, rows[1:])))
+        if filled > widest_above and (is_named or is_usual):
             return index
         widest_above = max(widest_above, filled)
     return None
 
 
-def open_table(rows: Iterator[Entry], asked: Mapping[str, str], header: bool | None) -> Table | None:
+def open_table(
+    rows: Iterator[Entry], asked: Mapping[str, str], header: bool | None, tell: Callable[[str], None]
+) -> Table | None:
     """`None` for a file with no rows at all."""
     sample = list(islice(rows, _SAMPLED_ROWS))
     sound = [row for row in sample if not row.fault]
+    # Without its first row there is no telling whether it has a header.
+    if sample and (not sound or sample[0].fault == NOT_UTF8):
+        raise TwiteError(f"line {sample[0].line}: {sample[0].fault}")
     if not sound:
-        if sample:
-            raise TwiteError(f"line {sample[0].line}: {sample[0].fault}")
         return None
     cells = [row.value for row in sound]
     at = None if header is False else find_header(cells, asked.get("text"))
@@ -54,24 +58,47 @@ def open_table(rows: Iterator[Entry], asked: Mapping[str, str], header: bool | N
         names, remark = [str(place) for place in range(1, width + 1)], "no header"
         asked = {"text": asked.get("text") or _only_prose(cells, width), **asked}
     else:
-        names = _distinct(cells[at])
+        below = cells[at + 1 :]
+        # R's write.table has no heading over its row numbers.
+        is_numbered = (
+            bool(below)
+            and all(
+                len(row) == len(cells[at]) + 1 and row[0] == str(number)
+                for number, row in enumerate(below, 1)
+            )
+            and ("id" not in roles_named(cells[at][:1]) or all(row[1].isdecimal() for row in below))
+        )
+        names = _distinct([""] * is_numbered + cells[at])
         remark = f"header on line {sound[at].line}" if at else ""
         sample = [row for row in sample if row.fault or row.line > sound[at].line]
         cells = cells[at + 1 :]
+    if remark:
+        tell(remark)
     columns = choose_columns(names, asked, is_table=True)
-    records = _records(chain(sample, rows), names, columns, None if at is None else sound[at].value)
-    return Table(names, columns, remark, [dict(zip(names, row, strict=False)) for row in cells], records)
+    records = _records(chain(sample, rows), names, columns, None if at is None else sound[at].value, tell)
+    return Table(names, columns, [dict(zip(names, row, strict=False)) for row in cells], records)
 
 
-def _has_number(row: list[str]) -> bool:
-    """A post that only says "post" has its id or its time beside it."""
-    return len(roles_named(row)) < 2 and any(_NUMBER.fullmatch(cell) for cell in row)
+def _is_a_post(row: list[str], others: list[list[str]]) -> bool:
+    """Whether it has a number, or a sentence above sentences."""
+    return any(
+        _NUMBER.fullmatch(cell) or (len(cell.split()) > 2 and _holds_prose(others, place))
+        for place, cell in enumerate(row)
+    )
+
+
+def _is_prose(row: list[str], place: int) -> bool:
+    return place < len(row) and bool(_PROSE.search(row[place][:300])) and not _CLOCK.fullmatch(row[place])
+
+
+def _holds_prose(rows: list[list[str]], place: int) -> bool:
+    return 2 * sum(_is_prose(row, place) for row in rows) > len(rows)
 
 
 def _looks_like_a_header(rows: list[list[str]]) -> bool:
     """Whether the first row has usual names, or words above columns of numbers."""
     first, others = rows[0], rows[1:]
-    if len(first) == 1 or any(_NUMBER.fullmatch(cell) for cell in first):
+    if len(first) == 1 or _is_a_post(first, others):
         return False
     return len(roles_named(first)) > 1 or any(
         cell.strip() and others and all(row[place:] and _NUMBER.fullmatch(row[place]) for row in others)
@@ -81,14 +108,10 @@ def _looks_like_a_header(rows: list[list[str]]) -> bool:
 
 def _only_prose(rows: list[list[str]], width: int) -> str:
     """The position of the one column of sentences."""
-
-    def is_prose(row: list[str], place: int) -> bool:
-        return place < len(row) and bool(_PROSE.search(row[place][:300])) and not _CLOCK.fullmatch(row[place])
-
-    found = [place for place in range(width) if 2 * sum(is_prose(row, place) for row in rows) > len(rows)]
+    found = [place for place in range(width) if _holds_prose(rows, place)]
     # A lone word above the sentences may be a header of unusual names.
     if width > 1 and (
-        len(found) != 1 or not (is_prose(rows[0], found[0]) or any(map(_NUMBER.fullmatch, rows[0])))
+        len(found) != 1 or not (_is_prose(rows[0], found[0]) or any(map(_NUMBER.fullmatch, rows[0])))
     ):
         raise TwiteError(
             "cannot tell which is the text; name it with --text-column, by name or position. "
@@ -108,9 +131,14 @@ def _distinct(header: list[str]) -> list[str]:
 
 
 def _records(
-    rows: Iterator[Entry], names: list[str], columns: Columns, header: list[str] | None
+    rows: Iterator[Entry],
+    names: list[str],
+    columns: Columns,
+    header: list[str] | None,
+    tell: Callable[[str], None],
 ) -> Iterator[Entry]:
     width, needed = len(names), min(map(names.index, columns.text)) + 1
+    is_ragged = False
     for row in rows:
         cells = row.value
         if row.fault:
@@ -125,4 +153,7 @@ def _records(
             yield Entry(row.line, cells, f"the row has only {len(cells)} of {width} cells, and no text")
         # Files that were joined end to end repeat their header.
         elif cells != header or width == 1:
+            if len(cells) < width and not is_ragged:
+                is_ragged = True
+                tell(f"line {row.line} has too few cells; a text with a line break needs quotation marks")
             yield Entry(row.line, dict(zip(names, cells, strict=False)))

@@ -9,14 +9,27 @@ DateOrder = Literal["dmy", "mdy"]
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)?", re.ASCII)
 _TWITTER = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) ([+-]\d{4}) (\d{4})")
 _MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
-_NUMERIC_DATE = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?!\d)")
+_NUMERIC_DATE = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|(?<!-)\d\d)(?!\d)")
 # Seconds since 1970, or thousandths, millionths or billionths of them.
-_EPOCH = re.compile(r"([1-9]\d{8,9})(?:\.?(\d{3}){1,3}|\.\d+)?")
+_EPOCH = re.compile(r"(?:1\d|[6-9])\d{8}(?:\.?(\d{3}){1,3}|\.\d+)?")
 # Days since 1900, as a spreadsheet shows a date that has lost its format. These are 1995 to 2064.
 _SERIAL = re.compile(r"(?:3[5-9]|[45]\d)\d{3}(?:[.,]\d+)?")
 _NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)|\s*\(.*\)$|·")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_ZONE_HOURS |= {"CET": 1, "CEST": 2, "UTC": 0, "GMT": 0}
+_ZONE_HOURS |= {
+    "CET": 1,
+    "CEST": 2,
+    "BST": 1,
+    "EET": 2,
+    "EEST": 3,
+    "JST": 9,
+    "KST": 9,
+    "AEST": 10,
+    "AEDT": 11,
+    "UTC": 0,
+    "GMT": 0,
+}
+_DOTTED_CLOCK = re.compile(r"[ T]\d\d\.\d\d(?:\.\d\d)?")
 _LONGEST_TIME = 80
 
 
@@ -45,7 +58,9 @@ def iso_time(value: object, order: DateOrder | None) -> str:
     elif found := _NUMERIC_DATE.match(written):
         written = _year_first(found, order) + written[found.end() :]
     try:
-        return datetime.fromisoformat(written).isoformat()
+        return datetime.fromisoformat(
+            _DOTTED_CLOCK.sub(lambda clock: clock[0].replace(".", ":"), written)
+        ).isoformat()
     except ValueError:
         return _in_words(written).isoformat()
 
@@ -63,14 +78,14 @@ def _year_first(found: re.Match[str], order: DateOrder | None) -> str:
     if order is None and first != second and max(first, second) <= 12:
         raise AmbiguousDateError
     day, month = (first, second) if order == "dmy" or (order is None and first > 12) else (second, first)
-    return date(year if year > 99 else 2000 + year, month, day).isoformat()
+    return date(year if year > 99 else 2000 + year - 100 * (year >= 70), month, day).isoformat()
 
 
 def _in_words(written: str) -> datetime:
     from dateutil import parser
 
     def zone(name: str | None, offset: int | None) -> timezone | None:
-        seconds = _ZONE_HOURS[name] * 3600 if offset is None and name in _ZONE_HOURS else offset
+        seconds = _ZONE_HOURS[name] * 3600 if name and offset is None else offset
         return None if seconds is None else timezone(timedelta(seconds=seconds))
 
     if len(written) > _LONGEST_TIME or not re.search(r"[A-Za-z]{3}|^\d{4}\D", written):
@@ -81,7 +96,7 @@ def _in_words(written: str) -> datetime:
         early, late = (
             parser.parse(written, default=datetime(year, year, year), tzinfos=zone) for year in (1, 3)
         )
-    except (OverflowError, ArithmeticError) as error:
+    except (ArithmeticError, KeyError) as error:
         raise ValueError(written) from error
     if early != late:
         raise ValueError(written)

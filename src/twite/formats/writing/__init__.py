@@ -28,7 +28,7 @@ WRITERS: dict[str, Writer] = {
 }
 KEEPS_COLUMNS = ("jsonl", "parquet", "csv", "tsv")
 _FORMAT_BY_ENDING = {f".{name}": name for name in WRITERS} | {".ttl": "nif"}
-_NOT_WRITTEN = (".xlsx", ".xls", ".zip", ".html", ".geojson")
+_NOT_WRITTEN = (".xlsx", ".xls", ".zip", ".html", ".geojson", ".js")
 
 
 def format_of(path: Path) -> str:

@@ -1,6 +1,7 @@
 """The formats that the scorers ELEVANT and neleval read."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import IO
 
@@ -27,10 +28,12 @@ def write_elevant(file: IO[bytes], posts: Iterable[LinkedPost], kept: Sequence[s
 
 def write_neleval(file: IO[bytes], posts: Iterable[LinkedPost], kept: Sequence[str]) -> None:
     """The end is inclusive. Each unlinked name gets its own NIL id, since Twite does not cluster them."""
-    unlinked = 0
+    unlinked, uses = 0, Counter[str]()
     for post in posts:
+        uses[post.id] += 1
+        document = post.id if uses[post.id] == 1 else f"{post.id}#{uses[post.id]}"
         for each in post.mentions:
             unlinked += not each.linked
             entity = each.qid or each.title or f"NIL{unlinked}"
-            cells = (post.id, each.start, each.end - 1, entity, each.confidence, each.type or "MISC")
+            cells = (document, each.start, each.end - 1, entity, each.confidence, each.type or "MISC")
             file.write(("\t".join(_SPACE.sub("_", str(cell)) for cell in cells) + "\n").encode())

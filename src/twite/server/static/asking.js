@@ -7,14 +7,17 @@ const form = document.getElementById("ask");
 const answer = document.getElementById("answer");
 const list = document.getElementById("choices");
 let finish, search;
+let count = 0;
 let [entities, chosen, searching] = [[], 0, Promise.resolve()];
 
 export const isAsking = () => !form.hidden;
+export const timesAsked = () => count;
 
 // Resolves to the text typed or, given `find`, to the entity chosen; to null if cancelled.
 export function ask(question, text, find) {
   document.getElementById("question").textContent = question;
   [form.hidden, answer.value, search, entities] = [false, text, find, []];
+  count += 1;
   answer.focus();
   answer.select();
   draw();

@@ -1,7 +1,7 @@
 // The Label view. It shows only what the service has confirmed to be on disk.
 
-import { ask, isAsking } from "./asking.js";
-import { element, markedText, nameOf, typed } from "./marks.js";
+import { ask, isAsking, timesAsked } from "./asking.js";
+import { codePoints, element, markedText, nameOf, typed } from "./marks.js";
 import { call, describe, showProblem } from "./service.js";
 import { moved, occurrences, overlaps, selectedIn, textOf } from "./spans.js";
 
@@ -64,7 +64,9 @@ function onKey(event) {
 // Actions run in turn, so that quick keys apply to what the earlier ones left.
 function perform(action) {
   if (isAsking()) return;
-  turn = turn.then(action).then(
+  // Keys that were typed just before a text box opened were meant for it.
+  const asked = timesAsked();
+  turn = turn.then(() => asked === timesAsked() && action()).then(
     () => showProblem(null),
     (error) => {
       byId("saved").textContent = "Nothing changed";
@@ -80,7 +82,7 @@ const move = (edge, step) => withChosen((mention) => replace(moved(post.text, me
 async function save(mentions, status = post.status) {
   byId("saved").textContent = "Saving…";
   const spans = mentions.map(({ start, end, type, qid, title }) => ({ start, end, type, qid, title }));
-  show(await call("PUT", `label/posts/${post.place}`, { text: post.text, status, mentions: spans }), "Saved");
+  show(await call("PUT", `label/posts/${post.place}`, { seen: post.seen, status, mentions: spans }), "Saved");
 }
 
 // Puts a mention in place of the chosen one, and of any that it covers.
@@ -125,7 +127,8 @@ async function typedSpan(question, text, isPreferred) {
   const found = occurrences(post.text, name);
   if (!found.length) throw new Error(`The post does not have “${name}”.`);
   // "LA" means the word, not the middle of "plan".
-  const isWord = (span) => !/[\p{L}\p{N}]/u.test(textOf(post.text, { start: Math.max(span.start - 1, 0), end: span.start }) + textOf(post.text, { start: span.end, end: span.end + 1 }));
+  const points = codePoints(post.text);
+  const isWord = (span) => !/[\p{L}\p{N}]/u.test((points[span.start - 1] ?? "") + (points[span.end] ?? ""));
   return found.find((span) => isPreferred(span) && isWord(span)) ?? found.find(isPreferred) ?? found[0];
 }
 

@@ -64,7 +64,7 @@ function toggleCard(row, mark, mention) {
   results.querySelector(".chosen")?.classList.remove("chosen");
   if (wasOpen) return;
   mark.classList.add("chosen");
-  row.append(card(mention));
+  row.after(card(mention));
 }
 
 function card(mention) {
