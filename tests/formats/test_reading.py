@@ -135,6 +135,7 @@ def test_whatever_a_csv_writer_writes_is_read_back(tmp_path_factory, written, de
             '{"tweet": "Off to Rome, at last", "items": []} {"body": "{hugs} to all", "data": ["x"]}',
             {},
         ),
+        ("a.csv", 'My posts\ntext,label\n"Off to Rome, at last",x\n{hugs} to all,y', {}),
         ("a.json", '["Off to Rome, at last", "{hugs} to all"]', {}),
         (
             "a.json",

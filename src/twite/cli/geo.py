@@ -58,7 +58,7 @@ def geo() -> None:
 @overwrite_option
 @json_option
 def places(files: tuple[str, ...], out: Path | None, overwrite: bool, as_json: bool) -> None:
-    """List the mentioned places, each with its state and nearest large US city.
+    """List mentioned places, with their state and nearest city.
 
     LINKED is the JSON Lines or Parquet that `twite link` wrote.
     """

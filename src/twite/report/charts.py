@@ -52,6 +52,7 @@ def top_chart(entities: Sequence[TopEntity]) -> Markup:
         axes.bar_label(bars, fmt="{:,.0f}", padding=3)
         axes.set_yticks(places, [_label(each.name) for each in entities])
         axes.set_ylim(len(entities) - 0.4, -0.6)
+        axes.margins(x=0.1)
         axes.tick_params(axis="y", length=0)
         axes.set_xlabel("Posts that mention it")
         axes.xaxis.set(

@@ -30,9 +30,9 @@ def find_header(rows: list[list[str]], text_column: str | None) -> int | None:
     for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         filled = sum(bool(cell.strip()) for cell in row)
         is_named = bool(text_column and not text_column.isdecimal() and find_column(text_column, row))
-        roles = roles_named(row)
-        is_usual = "text" in roles and (len(roles) > 1 or not (index or _is_a_post(row, rows[1:])))
-        if filled > widest_above and (is_named or is_usual):
+        if filled > widest_above and (
+            is_named or _has_usual_names(row, rows[index + 1 :], is_first=not index)
+        ):
             return index
         widest_above = max(widest_above, filled)
     return None
@@ -58,17 +58,7 @@ def open_table(
         names, remark = [str(place) for place in range(1, width + 1)], "no header"
         asked = {"text": asked.get("text") or _only_prose(cells, width), **asked}
     else:
-        below = cells[at + 1 :]
-        # R's write.table has no heading over its row numbers.
-        is_numbered = (
-            bool(below)
-            and all(
-                len(row) == len(cells[at]) + 1 and row[0] == str(number)
-                for number, row in enumerate(below, 1)
-            )
-            and ("id" not in roles_named(cells[at][:1]) or all(row[1].isdecimal() for row in below))
-        )
-        names = _distinct([""] * is_numbered + cells[at])
+        names = _distinct([""] * _has_row_numbers(cells[at], cells[at + 1 :]) + cells[at])
         remark = f"header on line {sound[at].line}" if at else ""
         sample = [row for row in sample if row.fault or row.line > sound[at].line]
         cells = cells[at + 1 :]
@@ -77,6 +67,24 @@ def open_table(
     columns = choose_columns(names, asked, is_table=True)
     records = _records(chain(sample, rows), names, columns, None if at is None else sound[at].value, tell)
     return Table(names, columns, [dict(zip(names, row, strict=False)) for row in cells], records)
+
+
+def _has_usual_names(row: list[str], below: list[list[str]], *, is_first: bool) -> bool:
+    """One such name is weak evidence, since a post can be just "comment"."""
+    roles = roles_named(row)
+    if "text" not in roles or len(roles) > 1:
+        return "text" in roles
+    place = next(place for place, cell in enumerate(row) if roles_named([cell]))
+    return not _is_a_post(row, below) and (is_first or _holds_prose(below, place))
+
+
+def _has_row_numbers(header: list[str], below: list[list[str]]) -> bool:
+    """R's write.table has no heading over them."""
+    if not below or any(
+        len(row) != len(header) + 1 or row[0] != str(number) for number, row in enumerate(below, 1)
+    ):
+        return False
+    return "id" not in roles_named(header[:1]) or all(row[1].isdecimal() for row in below)
 
 
 def _is_a_post(row: list[str], others: list[list[str]]) -> bool:
