@@ -159,7 +159,8 @@ class LinkedPost(msgspec.Struct, omit_defaults=True):
     def to_dict(self) -> dict[str, Any]:
         """The record, as `twite link` writes it."""
         record: dict[str, Any] = msgspec.to_builtins(self)
-        kept = record.pop("kept", {})
+        if not (kept := record.pop("kept", None)):
+            return record
         return record | dict(zip(free_names(tuple(kept), self.__struct_fields__), kept.values(), strict=True))
 
 

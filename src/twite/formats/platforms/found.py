@@ -31,10 +31,12 @@ def at(value: Any, path: str) -> Any:
     if not value:
         return None
     for name in path.split("."):
-        if isinstance(value, list) and name.isdecimal():
-            value = value[int(name)] if int(name) < len(value) else None
+        if isinstance(value, dict):
+            value = value.get(name)
+        elif isinstance(value, list) and name.isdecimal() and int(name) < len(value):
+            value = value[int(name)]
         else:
-            value = value.get(name) if isinstance(value, dict) else None
+            return None
     return value
 
 
@@ -49,6 +51,8 @@ def first(value: Any, *paths: str) -> Any:
 
 
 def items(value: Any, *paths: str) -> list[Any]:
+    if not value:
+        return []
     return [each for path in paths if isinstance(found := at(value, path), list) for each in found]
 
 

@@ -14,6 +14,7 @@ class Text:
     def __init__(self, stream: IO[bytes]) -> None:
         # Bad bytes pass through the decoder, so that only their own record is rejected.
         self._stream = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
+        self._stream._CHUNK_SIZE = _PIECE  # type: ignore[attr-defined]  # by default, one tweet's worth
         self._seen: deque[str] = deque()
         self.damage: str | None = None
 

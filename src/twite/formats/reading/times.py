@@ -47,15 +47,17 @@ def iso_time(value: object, order: DateOrder | None) -> str:
         return written
     if found := _TWITTER.fullmatch(written):
         month, day, clock, offset, year = found.groups()
-        written = f"{year}-{_MONTHS.find(month) // 3 + 1:02}-{day}T{clock}{offset}"
-    elif _EPOCH.fullmatch(written):
+        written = f"{year}-{_MONTHS.find(month) // 3 + 1:02}-{day}T{clock}{offset[:3]}:{offset[3:]}"
+        datetime.fromisoformat(written)
+        return written
+    if _EPOCH.fullmatch(written):
         whole = written.partition(".")[0]
         per_second = 1000 ** ((len(whole) - 9) // 3)
         return (datetime.fromtimestamp(0, UTC) + timedelta(seconds=float(written) / per_second)).isoformat()
-    elif _SERIAL.fullmatch(written):
+    if _SERIAL.fullmatch(written):
         seconds = round(float(written.replace(",", ".")) * 86_400)
         return (datetime(1899, 12, 30) + timedelta(seconds=seconds)).isoformat()
-    elif found := _NUMERIC_DATE.match(written):
+    if found := _NUMERIC_DATE.match(written):
         written = _year_first(found, order) + written[found.end() :]
     try:
         return datetime.fromisoformat(

@@ -22,11 +22,12 @@ def write_parquet(file: IO[bytes], posts: Iterable[LinkedPost], kept: Sequence[s
     schema, rows = _schema(names), (_row(post, names) for post in posts)
     with pq.ParquetWriter(file, schema, compression="zstd") as writer:
         while group := list(islice(rows, _ROWS_A_GROUP)):
-            writer.write_table(pa.Table.from_pylist(group, schema))
+            writer.write_table(pa.Table.from_struct_array(pa.array(group, pa.struct(schema))))
 
 
 def _row(post: LinkedPost, kept: Sequence[str]) -> dict[str, Any]:
-    row = post.to_dict() | {"retweet": post.retweet}
+    row = post.to_dict()
+    row["retweet"] = post.retweet
     for name in kept:
         # A column has one type, and a field of JSON need not.
         if not isinstance(row[name], str | None):
