@@ -1,4 +1,5 @@
 import ipaddress
+import socket
 import subprocess
 import time
 from contextlib import suppress
@@ -51,3 +52,11 @@ def test_a_local_ray_stays_on_loopback_and_outlives_a_killed_worker(twite, tmp_p
     assert not any("dashboard/dashboard.py" in line for line in commands)
     twite("link", "in.txt", "-o", "local.parquet")
     assert pq.read_table(tmp_path / "parts").equals(pq.read_table(tmp_path / "local.parquet"))
+
+
+def test_an_address_where_nothing_listens(twite):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        result = twite("link", "--text", "a", "-o", "parts", "--engine", "ray", "--address", address)
+    assert (result.returncode, "no Ray cluster answers" in result.stderr) == (1, True)

@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import socket
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -21,6 +22,7 @@ from twite.records import Post
 _BATCHES_A_WAVE_PER_CORE = 100
 _MOST_BATCHES_A_WAVE = 2000
 _BATCHES_A_TASK = 4
+_CONNECT_SECONDS = 10
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_DATA_DISABLE_PROGRESS_BARS": "1",
@@ -99,6 +101,7 @@ def _connected(address: str | None, workers: int) -> Iterator[Any]:
                     **quiet,
                 )
         else:
+            _check_reachable(address)
             ray.init(address, **quiet)
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         yield ray
@@ -106,3 +109,15 @@ def _connected(address: str | None, workers: int) -> Iterator[Any]:
         raise TwiteError(f"Ray failed: {str(error).strip().splitlines()[-1]}") from error
     finally:
         ray.shutdown()
+
+
+def _check_reachable(address: str) -> None:
+    """Ray itself would keep trying for many minutes."""
+    host, _, port = address.rpartition(":")
+    try:
+        if address != "auto":
+            socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+    except (OSError, ValueError, OverflowError) as error:
+        raise TwiteError(
+            f"no Ray cluster answers at {address}; give its HOST:PORT, or auto on one of its nodes"
+        ) from error
