@@ -24,7 +24,7 @@ MENTION_COLUMNS = (
 )
 mention_cells = attrgetter("text", *MENTION_COLUMNS[1:])
 _FREE_TEXT = [MENTION_COLUMNS.index(name) for name in ("mention", "title", "url", "entity_id")]
-_POST_COLUMNS = ("id", "row", "file", "author", "created_at", "lang", "retweet")
+_POST_COLUMNS = ("id", "row", "file", "author", "created_at", "created_at_raw", "lang", "retweet")
 _COLUMNS = (*_POST_COLUMNS, *MENTION_COLUMNS, "text")
 _post_cells = attrgetter(*_POST_COLUMNS)
 # A long post is not repeated whole on each of its rows.
