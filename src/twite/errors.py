@@ -7,3 +7,7 @@ class TwiteError(Exception):
 
 class UsageError(TwiteError, ValueError):
     """An option or argument that Twite cannot accept."""
+
+
+def cannot_read(name: object, error: Exception) -> TwiteError:
+    return TwiteError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}")

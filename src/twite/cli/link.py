@@ -95,7 +95,7 @@ def link(
 
     began = time.monotonic()
     out = None if str(out) == STANDARD_INPUT else out
-    format = _format(out, "jsonl" if as_json and not out and not format else format, engine, address, keep)
+    format = _format(out, format, as_json, engine, address, keep)
     given = _given_posts(files, texts)
     collect_garbage_rarely()
     reader = open_reader(files, options, keep)
@@ -125,7 +125,12 @@ def link(
 
 
 def _format(
-    out: Path | None, format: str | None, engine: str, address: str | None, keep: tuple[str, ...]
+    out: Path | None,
+    format: str | None,
+    as_json: bool,
+    engine: str,
+    address: str | None,
+    keep: tuple[str, ...],
 ) -> str | None:
     """`None` is the table for people."""
     from twite.formats.writing import KEEPS_COLUMNS, format_of
@@ -142,7 +147,7 @@ def _format(
         return "parquet"
     if out and not out.name:
         raise UsageError(f"{out} is a folder; name a file")
-    format = format or (format_of(out) if out else None if wants_table(False) else "jsonl")
+    format = format or (format_of(out) if out else None if wants_table(as_json) else "jsonl")
     if keep and format and format not in KEEPS_COLUMNS:
         raise UsageError(f"the {format} format has no place for the columns of --keep")
     if format == "parquet" and not out and sys.stdout.isatty():

@@ -8,12 +8,12 @@ import click
 
 from twite.cli.options import Command, note, with_options
 from twite.formats import INPUT_FORMATS
+from twite.formats.reading.columns import ROLES
 
 if TYPE_CHECKING:
     from twite.formats.reading.reader import PostReader
 
-_COLUMNS = ("text", "id", "author", "time", "lang")
-_NAMES = (*(f"{role}_column" for role in _COLUMNS), "header", "sheet", "date_order", "lang")
+_NAMES = (*(f"{role}_column" for role in ROLES), "header", "sheet", "date_order", "lang")
 _COUNTED = {
     "other_events": "Records that carry no post (notices, likes, deletions): {}.",
     "not_english": "Posts that the export marks as not English: {}. --lang en leaves them out.",
@@ -39,10 +39,7 @@ def reading_options(command: Command) -> Command:
         click.option(
             "--text-column", metavar="C", help="By name, or by position from 1. Default: a usual name."
         ),
-        *(
-            click.option(f"--{role}-column", metavar="C", help='Likewise, or "none".')
-            for role in _COLUMNS[1:]
-        ),
+        *(click.option(f"--{role}-column", metavar="C", help='Likewise, or "none".') for role in ROLES[1:]),
         click.option(
             "--header/--no-header", default=None, help="Whether a table has one. Default: as it looks."
         ),

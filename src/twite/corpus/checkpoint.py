@@ -1,6 +1,5 @@
 """The folder in which a run keeps its work until the result is whole."""
 
-import os
 import shutil
 import zlib
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,7 @@ import msgspec
 
 from twite.corpus.recipe import OwnFile, Recipe
 from twite.errors import TwiteError
-from twite.formats.output import UNFINISHED_ENDING
+from twite.formats.output import UNFINISHED_ENDING, flush_to_disk
 from twite.formats.reading.files import ReadOptions
 from twite.formats.writing.record_lines import record_line
 from twite.records import LinkedPost, Post
@@ -76,17 +75,14 @@ class Checkpoint:
                     state.links += sum(mention.linked for mention in post.mentions)
                     state.checksum = _checksum(post, state.checksum)
                 if state.posts >= self.saved_posts + _POSTS_BETWEEN:
-                    file.flush()
-                    os.fsync(file.fileno())
+                    flush_to_disk(file)
                     self._save()
-            file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file)
 
     def _save(self) -> None:
         with (self.folder / "state.new").open("wb") as file:
             file.write(msgspec.json.encode(self.state))
-            file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file)
         (self.folder / "state.new").replace(self.folder / "state.json")
         self.saved_posts = self.state.posts
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 import msgspec
 
 from twite import __version__, packaged
-from twite.errors import TwiteError
+from twite.errors import TwiteError, cannot_read
 from twite.linker import Linker
 from twite.records import Post
 
@@ -28,7 +28,7 @@ class OwnFile(msgspec.Struct, frozen=True):
             with open(path, "rb") as file:
                 checksum = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
-            raise TwiteError(f"cannot read {path}: {error.strerror}") from error
+            raise cannot_read(path, error) from error
         return cls(str(Path(path).absolute()).encode(errors="replace").decode(), checksum)
 
 

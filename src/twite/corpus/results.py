@@ -1,6 +1,5 @@
 """From a run's checkpoint folder to its result, which appears whole, and the files beside it."""
 
-import os
 import re
 import shutil
 from collections.abc import Iterable, Sequence
@@ -14,7 +13,7 @@ import msgspec
 
 from twite.corpus.checkpoint import Checkpoint
 from twite.errors import TwiteError
-from twite.formats.output import REJECTS_ENDING, SETTINGS_ENDING, check_free
+from twite.formats.output import REJECTS_ENDING, SETTINGS_ENDING, check_free, flush_to_disk
 from twite.formats.writing import WRITERS, compression_of
 from twite.formats.writing.record_lines import read_record_lines
 from twite.records import RECORD_VERSION, LinkedPost
@@ -104,4 +103,4 @@ class Result(NamedTuple):
                 file = stack.enter_context(xopen(file, "wb", threads=0, format=compression))
             WRITERS[self.format](file, posts, kept)
         with path.open("rb+") as file:
-            os.fsync(file.fileno())
+            flush_to_disk(file)

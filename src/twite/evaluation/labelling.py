@@ -13,7 +13,7 @@ import filelock
 import msgspec
 
 from twite.errors import TwiteError, UsageError
-from twite.formats.output import JOURNAL_ENDING, check_free, stamp_of, written_whole
+from twite.formats.output import JOURNAL_ENDING, check_free, flush_to_disk, stamp_of, written_whole
 from twite.methods.model_files import ModelFile
 from twite.records import Post, Record, Span
 from twite.text.lines import at_line, read_lines
@@ -154,8 +154,7 @@ class Labelling:
         try:
             with self._journal.open("ab") as file:
                 file.write(msgspec.json.encode(entry) + b"\n")
-                file.flush()
-                os.fsync(file.fileno())
+                flush_to_disk(file)
         except OSError as error:
             if self._journal.exists():
                 os.truncate(self._journal, size)

@@ -29,6 +29,11 @@ def stamp_of(path: str | Path) -> tuple[int, int]:
     return status.st_mtime_ns, status.st_size
 
 
+def flush_to_disk(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
 def is_device(path: Path) -> bool:
     """A device or a pipe, such as /dev/stdout, must be written in place."""
     return path.exists() and not path.is_dir() and (not path.is_file() or str(path) == "/dev/stdout")
@@ -59,8 +64,7 @@ def written_whole(
         with partial.open("wb") as file:
             yield file
             if not in_place:
-                file.flush()
-                os.fsync(file.fileno())
+                flush_to_disk(file)
         if not in_place:
             partial.replace(target)
     except OSError as error:

@@ -17,12 +17,11 @@ _INHABITED_KM = 200
 _REMOTE_KM = 25
 AREAS = ("country", "state", "region")
 _QUALIFIER = re.compile(r" \((?:U\.S\. state|state|country)\)$")
-_OUTLINE_NAMES = {"Czech Republic": "Czechia", "Republic of Ireland": "Ireland"}
-_OUTLINE_NAMES |= {
+_OUTLINE_NAMES = {
+    "Czech Republic": "Czechia",
+    "Republic of Ireland": "Ireland",
     "Democratic Republic of the Congo": "Dem. Rep. Congo",
     "Dominican Republic": "Dominican Rep.",
-}
-_OUTLINE_NAMES |= {
     "Bosnia and Herzegovina": "Bosnia and Herz.",
     "South Sudan": "S. Sudan",
     "Ivory Coast": "Côte d'Ivoire",

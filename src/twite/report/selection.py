@@ -111,7 +111,7 @@ def _select_mentions(corpus: LinkedCorpus, question: Question) -> None:
     corpus.rows(
         f"""
         create table mentions as
-        select post, start, text, type, coalesce(form, 'name') = 'reply' as is_addressee, confidence,
+        select post, start, text, type, coalesce(form, 'name') = 'reply' as is_addressee,
                if(coalesce(confidence, 1) >= ?, entity, null) as entity
         from all_mentions semi join posts using (post)
         where {" and ".join(f"list_contains(?, {name})" for name, values in wanted if values) or "true"}

@@ -10,9 +10,10 @@ from typing import TextIO
 
 import msgspec
 
-from twite.errors import TwiteError
+from twite.errors import TwiteError, cannot_read
 
 LONGEST_LINE = 16_000_000
+NOT_UTF8 = "this is not UTF-8 text; save the file as UTF-8"
 STANDARD_INPUT = "-"
 
 
@@ -31,8 +32,7 @@ def read_lines(path: str | Path) -> Generator[tuple[int, str], None, None]:
                     _check(line)
                 yield number, line.rstrip("\n")
     except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise TwiteError(f"cannot read {display_name(path)}: {reason}") from error
+        raise cannot_read(display_name(path), error) from error
 
 
 @contextmanager
@@ -62,4 +62,4 @@ def _check(line: str) -> None:
     if len(line) > LONGEST_LINE:
         raise TwiteError(f"the line is longer than the limit of {LONGEST_LINE:,} characters")
     if "\0" in line or line.encode(errors="ignore").decode() != line:
-        raise TwiteError("this is not UTF-8 text; save the file as UTF-8")
+        raise TwiteError(NOT_UTF8)

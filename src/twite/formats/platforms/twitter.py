@@ -81,9 +81,7 @@ def _version_1(tweet: dict[str, Any]) -> Found:
     return Found(
         "Twitter v1.1",
         tweet,
-        _whole_text(
-            first(tweet, *texts), first(original, *texts), original and at(original, "user.screen_name")
-        ),
+        _whole_text(first(tweet, *texts), first(original, *texts), at(original, "user.screen_name")),
         first(tweet, "id_str", "id"),
         handle_of(first(tweet, "user", "author")),
         tweet.get("created_at"),

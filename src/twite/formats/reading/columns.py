@@ -54,6 +54,7 @@ class Columns(NamedTuple):
         return ", ".join(f"{role} = {' + '.join(names)}" for role, names in chosen if names)
 
 
+@lru_cache(1024)
 def plain_name(name: str) -> str:
     """ "Tweet Text", "tweet_text" and "tweetText" are one name. So is a double, marked "(2)"."""
     return re.sub(r" \(\d+\)$|[\W_]", "", name.casefold())

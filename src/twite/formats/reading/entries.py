@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 LONGEST_RECORD = 16_000_000
 TOO_LONG = f"the record is longer than the limit of {LONGEST_RECORD:,} characters"
-NOT_UTF8 = "this is not UTF-8 text; save the file as UTF-8"
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 

@@ -16,7 +16,7 @@ from twite.formats.platforms import x_archive
 from twite.formats.platforms.found import Found, at
 from twite.formats.reading.columns import choose_columns, find_column, listed, roles_named
 from twite.formats.reading.delimited import DELIMITERS, delimited_rows
-from twite.formats.reading.entries import NOT_UTF8, Entry
+from twite.formats.reading.entries import Entry
 from twite.formats.reading.fields import completed, from_columns, with_asked_fields
 from twite.formats.reading.json_values import json_values
 from twite.formats.reading.sheets import parquet_records, sheet_rows
@@ -24,6 +24,7 @@ from twite.formats.reading.sources import FORMAT_BY_ENDING, Source
 from twite.formats.reading.tables import find_header, open_table
 from twite.formats.reading.text import Text
 from twite.formats.reading.times import DateOrder, date_order_of
+from twite.text.lines import NOT_UTF8
 
 _FORMAT_BY_MAGIC = {b"PAR1": "parquet", b"PK\3\4": "xlsx"}
 _OPENS_JSON = re.compile(r'\s*(?:(?:\[\s*)?\{\s*(?:"|$)|\[\s*\]?\s*$|\["[^"]*"\s*[,\]]|window\.YTD\.)')

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from twite.formats.reading.entries import LONGEST_RECORD, NOT_UTF8, TOO_LONG, Entry, is_utf8
+from twite.formats.reading.entries import LONGEST_RECORD, TOO_LONG, Entry, is_utf8
 from twite.formats.reading.text import Text
+from twite.text.lines import NOT_UTF8
 
 ENVELOPES = ("orderedItems", "posts", "tweets", "statuses", "feed", "items", "results", "records", "data")
 _DECODER = json.JSONDecoder(strict=False)

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import msgspec
 
-from twite.errors import TwiteError, UsageError
+from twite.errors import TwiteError, UsageError, cannot_read
 from twite.formats import INPUT_FORMATS
 from twite.formats.platforms import NO_POST
 from twite.formats.reading.columns import NO_COLUMN, ROLES
@@ -126,9 +126,7 @@ class PostReader:
             except TwiteError as error:
                 raise TwiteError(f"{source.name}: {error}") from error
             except (OSError, EOFError, RecursionError) as error:
-                raise TwiteError(
-                    f"cannot read {source.name}: {getattr(error, 'strerror', None) or error}"
-                ) from error
+                raise cannot_read(source.name, error) from error
 
     def _item(self, entry: Entry, name: str, row: int, order: DateOrder | None) -> Post | Reject:
         if entry.fault:

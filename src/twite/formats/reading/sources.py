@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from twite.errors import TwiteError
+from twite.errors import TwiteError, cannot_read
 from twite.formats.output import (
     JOURNAL_ENDING,
     REJECTS_ENDING,
@@ -86,7 +86,7 @@ class Source(NamedTuple):
                 else:
                     file = stack.enter_context(open(self.path, "rb"))
             except (OSError, zipfile.BadZipFile, RuntimeError) as error:
-                raise _unreadable(self.name, error) from error
+                raise cannot_read(self.name, error) from error
             yield file
 
 
@@ -129,7 +129,7 @@ def _files_under(folder: Path) -> list[str]:
         )
 
     def refuse(error: OSError) -> None:
-        raise _unreadable(error.filename, error)
+        raise cannot_read(error.filename, error)
 
     names = []
     for parent, folders, files in os.walk(folder, onerror=refuse):
@@ -152,11 +152,7 @@ def _members(path: str) -> list[str]:
     try:
         return [member.filename for member in _archive(path).infolist() if not member.is_dir()]
     except (OSError, zipfile.BadZipFile) as error:
-        raise _unreadable(path, error) from error
-
-
-def _unreadable(name: str, error: Exception) -> TwiteError:
-    return TwiteError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}")
+        raise cannot_read(path, error) from error
 
 
 def _choose(names: list[str], takes_zip: bool) -> tuple[list[str], list[str]]:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from twite.errors import TwiteError
 from twite.formats.reading.columns import Columns, choose_columns, find_column, listed, roles_named
-from twite.formats.reading.entries import NOT_UTF8, Entry
+from twite.formats.reading.entries import Entry
+from twite.text.lines import NOT_UTF8
 
 _SAMPLED_ROWS = 1000
 _MOST_TITLE_ROWS = 20

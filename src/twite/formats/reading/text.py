@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Iterator
 from typing import IO
 
-from twite.formats.reading.entries import LONGEST_RECORD, NOT_UTF8, TOO_LONG, Entry, is_utf8
+from twite.formats.reading.entries import LONGEST_RECORD, TOO_LONG, Entry, is_utf8
+from twite.text.lines import NOT_UTF8
 
 _PIECE = 1 << 16
 
