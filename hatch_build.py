@@ -10,6 +10,6 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 class BuiltinKbHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         sys.path.insert(0, str(Path(self.root) / "src"))
-        from twite.build.builtin import compile_builtin_kb
+        from twite.kb_build.builtin import compile_builtin_kb
 
         compile_builtin_kb()

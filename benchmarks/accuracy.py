@@ -13,12 +13,13 @@ import numpy as np
 
 from benchmarks.running import print_markdown
 from training.paths import REPOSITORY, SAMPLE_KB, SHARED, WORK
-from twite import Linker, packaged
-from twite.build.compile import compile_kb
+from twite import Linker
+from twite.base import packaged
 from twite.evaluation.calibration import judged_links
 from twite.evaluation.gold import read_gold
 from twite.evaluation.report import Report, evaluate_linker
 from twite.kb.store import KnowledgeBase
+from twite.kb_build.compile import compile_kb
 
 SETS = {
     "TweekiGold": SHARED / "gold/test/tweekigold.jsonl",

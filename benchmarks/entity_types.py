@@ -13,12 +13,12 @@ import duckdb
 
 from training.datasets import stable_hash
 from training.paths import SHARED
-from twite import packaged
-from twite.build.classes import ClassCategories
-from twite.build.entities import write_entities
-from twite.build.ranking import load_core_list, number_entities
-from twite.build.tables import open_tables
+from twite.base import packaged
 from twite.kb.kinds import TYPE_NAMES
+from twite.kb_build.classes import ClassCategories
+from twite.kb_build.entities import write_entities
+from twite.kb_build.ranking import load_core_list, number_entities
+from twite.kb_build.tables import open_tables
 
 
 def types_without_core_list() -> dict[str, str | None]:

@@ -15,11 +15,11 @@ import numpy as np
 
 from benchmarks.running import print_markdown, run_twite
 from training.paths import SAMPLE_KB, SHARED, WORK
-from twite.formats.reading.files import ReadOptions
-from twite.formats.reading.reader import PostReader
+from twite.base.processes import process_pool
 from twite.geo import evaluation, training
 from twite.geo.examples import LINK_FIELDS, Example, by_author, examples_of, origin_of
-from twite.processes import process_pool
+from twite.reading.files import ReadOptions
+from twite.reading.reader import PostReader
 from twite.records import Post
 
 IS_DEV = "--dev" in sys.argv

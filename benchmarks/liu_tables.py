@@ -20,18 +20,18 @@ from benchmarks.running import print_markdown
 from training.collective import training_posts
 from training.paths import SAMPLE_KB, SHARED
 from twite import Linker
-from twite.arrays import Ints
-from twite.batch import Batch
+from twite.base.arrays import Ints
 from twite.evaluation.gold import GoldPost, read_gold
 from twite.evaluation.links import compare
 from twite.evaluation.report import as_prediction
 from twite.evaluation.scores import Score, links_handles
 from twite.kb.store import KnowledgeBase
-from twite.methods.collective.decoding import decode
-from twite.methods.collective.local_features import EntityPages
-from twite.methods.collective.mentions import distinct_mentions
-from twite.methods.collective.problem import Problem, pose
-from twite.methods.collective.training import (
+from twite.linking.batch import Batch
+from twite.linking.methods.collective.decoding import decode
+from twite.linking.methods.collective.local_features import EntityPages
+from twite.linking.methods.collective.mentions import distinct_mentions
+from twite.linking.methods.collective.problem import Problem, pose
+from twite.linking.methods.collective.training import (
     ALL,
     Loss,
     Window,
@@ -40,9 +40,9 @@ from twite.methods.collective.training import (
     gold_windows,
     with_best_lambda,
 )
-from twite.methods.collective.weights import Weights
+from twite.linking.methods.collective.weights import Weights
+from twite.linking.taggers.given import GivenTagger
 from twite.records import Post, Span
-from twite.taggers.given import GivenTagger
 from twite.text.folding import fold
 from twite.text.tokens import Tokenizer
 

@@ -20,13 +20,13 @@ import pyarrow.parquet as pq
 from benchmarks.running import print_markdown, run_twite
 from training.paths import SAMPLE_KB, SHARED, WORK
 from twite import Linker, read_posts
-from twite.corpus.recipe import Recipe, packed_mentions
-from twite.corpus.results import Result
-from twite.corpus.run import link_to_result
-from twite.formats.reading.files import ReadOptions
-from twite.formats.reading.reader import PostReader
-from twite.formats.writing import format_of
-from twite.processes import collect_garbage_rarely
+from twite.base.processes import collect_garbage_rarely
+from twite.reading.files import ReadOptions
+from twite.reading.reader import PostReader
+from twite.run.recipe import Recipe, packed_mentions
+from twite.run.results import Result
+from twite.run.run import link_to_result
+from twite.writing import format_of
 
 POSTS_FOR_IO = 40_000
 MILLION = WORK / "linked-1000000.jsonl"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
-from twite.batch import Batch
 from twite.evaluation.gold import GoldPost
 from twite.kb.store import KnowledgeBase
+from twite.linking.batch import Batch
 from twite.records import Post, Span
 from twite.text.folding import fold
 from twite.text.tokens import Role, Tokenizer

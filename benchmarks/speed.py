@@ -22,14 +22,14 @@ from benchmarks.running import print_markdown, run_twite
 from training import datasets
 from training.paths import SAMPLE_KB
 from twite import Linker, Post
-from twite.batch import Batch, batches_of
-from twite.matching import find_matches
-from twite.methods.decisions import Settings
-from twite.methods.joint.candidates import open_candidates
-from twite.methods.joint.local_evidence import local_evidence
-from twite.methods.joint.method import JointMethod
-from twite.methods.joint.ranker import Ranker, Ranking, add_context, probabilities_of
-from twite.taggers.bundled import BundledTagger
+from twite.config import Config
+from twite.linking.batch import Batch, batches_of
+from twite.linking.candidates import open_candidates
+from twite.linking.features.local import local_evidence
+from twite.linking.matches import find_matches
+from twite.linking.methods.joint.method import JointMethod
+from twite.linking.methods.joint.ranker import Ranker, Ranking, add_context, probabilities_of
+from twite.linking.taggers.bundled import BundledTagger
 from twite.text.tokens import Tokenizer
 
 POSTS = 10_000
@@ -74,7 +74,7 @@ def stages(linker: Linker, texts: list[str]) -> Counter[str]:
         return result
 
     kb, tagger, ranker = linker.kb, BundledTagger(), Ranker.load()
-    tokenize, method = Tokenizer(kb.frequencies), JointMethod(tagger, Settings(), ranker)
+    tokenize, method = Tokenizer(kb.frequencies), JointMethod(tagger, Config(), ranker)
     for posts in batches_of(map(Post, texts)):
         tokens = timed("Tokens", tokenize, [post.text for post in posts])
         matches = timed("Alias matches", find_matches, kb, tokens)

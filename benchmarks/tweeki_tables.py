@@ -10,14 +10,14 @@ from functools import cache
 from benchmarks.running import print_markdown
 from training.paths import SAMPLE_KB, SHARED
 from twite import Linker
-from twite.batch import Batch, batches_of
 from twite.evaluation.detection import Detection, score_detection
 from twite.evaluation.gold import read_gold
 from twite.evaluation.report import evaluate_linker
 from twite.evaluation.scores import Score
-from twite.formats.conll import read_conll
 from twite.kb.store import KnowledgeBase
-from twite.taggers import load_tagger
+from twite.linking.batch import Batch, batches_of
+from twite.linking.taggers import load_tagger
+from twite.reading.conll import read_conll
 from twite.text.tokens import Tokenizer
 
 TAGGERS = ("bundled", "hf:dslim/distilbert-NER", "spacy:en_core_web_sm", "dictionary")

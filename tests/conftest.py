@@ -9,9 +9,10 @@ import pytest
 
 from tests.running_service import started
 from tests.tables import write_tables
-from twite import Linker, packaged
-from twite.build.compile import compile_kb
+from twite import Linker
+from twite.base import packaged
 from twite.kb.store import KnowledgeBase
+from twite.kb_build.compile import compile_kb
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100
@@ -100,3 +101,20 @@ def client():
     with started("serve", "--workers", "1") as running:
         yield running
     assert running.log == ""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """A whole run fails if a test file gives no test, unless it skipped itself for lack of an extra."""
+    narrowed = config.args_source == pytest.Config.ArgsSource.ARGS or config.option.lf or config.option.ignore
+    found = {item.path for item in items} | _skipped_files
+    if not narrowed and (missed := sorted(set(Path(__file__).parent.rglob("test_*.py")) - found)):
+        raise pytest.UsageError(f"these test files were not collected: {', '.join(map(str, missed))}")
+
+
+def pytest_collectreport(report):
+    if not report.passed:
+        _skipped_files.add(Path(__file__).parents[1] / report.fspath)
+
+
+_skipped_files = set()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from twite import packaged
+from twite.base import packaged
 
 
 @contextmanager

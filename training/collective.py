@@ -6,9 +6,10 @@ python -m training.collective
 from training import datasets
 from training.paths import SAMPLE_KB
 from training.validation import with_kb_titles
-from twite import Post, packaged
+from twite import Post
+from twite.base import packaged
 from twite.kb.store import KnowledgeBase
-from twite.methods.collective.training import train
+from twite.linking.methods.collective.training import train
 
 
 def training_posts(kb: KnowledgeBase) -> tuple[list[Post], list[Post]]:

@@ -11,9 +11,9 @@ from functools import cache
 import msgspec
 
 from training.paths import LABELS, SHARED
-from twite.formats.conll import read_conll
+from twite.reading.conll import read_conll
+from twite.reading.lines import read_lines
 from twite.records import Post, Span
-from twite.text.lines import read_lines
 
 CORPORA = ("geotext-train", "stocknet")
 # neel2016-dev shares its topics with a test set, so it is trained on but never validated on.

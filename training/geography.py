@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from twite import packaged
+from twite.base import packaged
 
 _LARGE_CITIES = 378
 _OTHER_NAMES_FROM = 500_000

@@ -11,8 +11,8 @@ from torch import nn
 from torch.nn import functional
 
 from twite.kb.kinds import KIND_NAMES
-from twite.taggers.inputs import DILATIONS
-from twite.taggers.labels import LABEL_COUNT
+from twite.linking.taggers.inputs import DILATIONS
+from twite.linking.taggers.labels import LABEL_COUNT
 from twite.text.pieces import PIECE_COUNT, TOPIC_WIDTH
 from twite.text.word_ids import HASH_BUCKETS, HASH_SLOTS, PIECE_SLOTS
 

@@ -19,15 +19,22 @@ from training.datasets import Example
 from training.paths import FLOAT_TAGGER, SAMPLE_KB, fold_tagger
 from training.validation import Validation, with_kb_titles
 from training.wikipedia import link_contexts
-from twite import packaged
-from twite.batch import Batch
+from twite.base import packaged
 from twite.kb.store import KnowledgeBase
-from twite.methods.joint.candidates import Candidates, open_candidates
-from twite.methods.joint.fitting import Lessons, Schedule, fit, joined, lessons_from, random_network
-from twite.methods.joint.local_evidence import Evidence, local_evidence
-from twite.methods.joint.network import Network
-from twite.methods.joint.ranker import Ranker, add_context
-from twite.taggers.bundled import BundledTagger
+from twite.linking.batch import Batch
+from twite.linking.candidates import Candidates, open_candidates
+from twite.linking.features.local import Evidence, local_evidence
+from twite.linking.methods.joint.fitting import (
+    LabelledRows,
+    Schedule,
+    fit,
+    joined,
+    labelled_rows,
+    random_network,
+)
+from twite.linking.methods.joint.network import Network
+from twite.linking.methods.joint.ranker import Ranker, add_context
+from twite.linking.taggers.bundled import BundledTagger
 from twite.text.tokens import Tokenizer
 
 LOCAL_WIDTHS, FULL_WIDTHS = (48,), (64, 32)
@@ -58,8 +65,8 @@ def chunks_of(examples: Sequence[Example], kb: KnowledgeBase, weights: Path) -> 
     return chunks
 
 
-def lessons_of(chunk: Chunk, weigh: Callable[[Example], float]) -> Lessons:
-    lessons = lessons_from(
+def lessons_of(chunk: Chunk, weigh: Callable[[Example], float]) -> LabelledRows:
+    lessons = labelled_rows(
         chunk.found, chunk.evidence, labels_handles=[e.labels_handles for e in chunk.examples]
     )
     weights = lessons.weights * np.array([weigh(example) for example in chunk.examples])[chunk.found.post]

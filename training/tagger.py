@@ -29,14 +29,14 @@ from training.paths import FLOAT_TAGGER, SAMPLE_KB, WORK, fold_tagger
 from training.targets import allowed_labels, partial_loss
 from training.teacher import TEACHER_LABELS
 from training.validation import DECIDING
-from twite import packaged
-from twite.batch import Batch
+from twite.base import packaged
 from twite.evaluation.detection import score_detection
 from twite.kb.store import KnowledgeBase
+from twite.linking.batch import Batch
+from twite.linking.taggers.bundled import BundledTagger
+from twite.linking.taggers.inputs import tagger_inputs
+from twite.linking.taggers.labels import LABEL_COUNT, OUTSIDE
 from twite.records import Post
-from twite.taggers.bundled import BundledTagger
-from twite.taggers.inputs import tagger_inputs
-from twite.taggers.labels import LABEL_COUNT, OUTSIDE
 from twite.text.pieces import topic_vectors
 from twite.text.tokens import Role, Tokenizer
 

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 from training.datasets import Example, is_public_gold
-from twite.arrays import Bools
+from twite.base.arrays import Bools
+from twite.linking.taggers.labels import BEGIN, END, INSIDE, LABEL_COUNT, OUTSIDE, SINGLE, label
 from twite.records import TYPES, Span
-from twite.taggers.labels import BEGIN, END, INSIDE, LABEL_COUNT, OUTSIDE, SINGLE, label
 from twite.text.tokens import Role, Tokens
 
 

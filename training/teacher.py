@@ -16,7 +16,7 @@ import wordfreq
 from training import datasets
 from training.paths import WORK
 from training.targets import allowed_labels, partial_loss
-from twite.taggers.labels import LABEL_COUNT
+from twite.linking.taggers.labels import LABEL_COUNT
 from twite.text.frequencies import WordFrequencies
 from twite.text.tokens import Role, Tokenizer, Tokens
 

@@ -18,8 +18,8 @@ from torch.nn import functional
 from training import datasets
 from training.paths import SHARED
 from training.wikipedia import link_contexts
-from twite import packaged
-from twite.arrays import bounds_of, expand
+from twite.base import packaged
+from twite.base.arrays import bounds_of, expand
 from twite.text.pieces import PADDING, PIECE_COUNT, TOPIC_WIDTH, pieces_of_texts
 
 STARTING_POINT = "sentence-transformers/all-MiniLM-L6-v2"

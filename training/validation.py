@@ -11,24 +11,24 @@ import numpy as np
 from training import datasets
 from training.datasets import Example
 from training.paths import SAMPLE_KB
-from twite import packaged
-from twite.arrays import Bools
-from twite.batch import Batch
+from twite.base import packaged
+from twite.base.arrays import Bools
+from twite.config import Config
 from twite.evaluation.calibration import calibration_error
 from twite.evaluation.gold import GoldPost
 from twite.evaluation.links import compare, is_match
 from twite.evaluation.scores import Score, is_handle, links_handles
 from twite.kb.kinds import KIND_NUMBERS
 from twite.kb.layout import Flag
-from twite.kb.respelling import Route
+from twite.kb.respelling import Reached
 from twite.kb.store import KnowledgeBase
-from twite.matching import is_guessed
-from twite.methods.decisions import Settings
-from twite.methods.joint.candidates import Candidates, open_candidates
-from twite.methods.joint.method import JointMethod
-from twite.methods.joint.ranker import Ranker, Ranking
+from twite.linking.batch import Batch
+from twite.linking.candidates import Candidates, open_candidates
+from twite.linking.matches import is_guessed
+from twite.linking.methods.joint.method import JointMethod
+from twite.linking.methods.joint.ranker import Ranker, Ranking
+from twite.linking.taggers.bundled import BundledTagger
 from twite.records import Post, Span
-from twite.taggers.bundled import BundledTagger
 from twite.text.tokens import Tokenizer
 
 SETS = {
@@ -118,7 +118,7 @@ class Validation:
         ]
 
     def _links(self, ranker: Ranker, ranking: Ranking) -> Iterator[tuple[int, Span, float]]:
-        for name, [(number, confidence)], *_ in JointMethod(self._tagger, Settings(), ranker).choose(
+        for name, [(number, confidence)], *_ in JointMethod(self._tagger, Config(), ranker).choose(
             ranking, []
         ):
             entity = ranking.found.batch.kb.entity(number)
@@ -166,7 +166,7 @@ class Validation:
     def _muted(self, found: Candidates, muted: str) -> Bools:
         rows = (
             is_guessed(found.senses),
-            (found.route >= Route.TRIMMED)[found.owner],
+            (found.route >= Reached.TRIMMED)[found.owner],
             found.spans.cuts_a_hashtag[found.owner],
         )
         return dict(zip(self.MUTABLE, rows, strict=True)).get(muted, np.zeros(len(found.owner), bool))

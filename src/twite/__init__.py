@@ -4,14 +4,15 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from twite.base.release import __version__ as __version__
+
 if TYPE_CHECKING:
     from twite.errors import TwiteError
-    from twite.formats.reading.reader import read_posts
-    from twite.frames import link_column
+    from twite.integrations.frames import link_column
     from twite.linker import Linker
+    from twite.reading.reader import read_posts
     from twite.records import LinkedPost, Mention, Post, Span
 
-__version__ = "0.1.0"
 __all__ = ["LinkedPost", "Linker", "Mention", "Post", "Span", "TwiteError", "link_column", "read_posts"]
 
 # ONNX Runtime reports to its maker unless this is set before it loads; its API's switch comes too late.
@@ -19,9 +20,9 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _MODULES = {
     "TwiteError": "errors",
-    "read_posts": "formats.reading.reader",
+    "read_posts": "reading.reader",
     "Linker": "linker",
-    "link_column": "frames",
+    "link_column": "integrations.frames",
 }
 
 

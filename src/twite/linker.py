@@ -7,18 +7,21 @@ from functools import lru_cache
 from typing import Any, Self
 
 import msgspec
+from msgspec.structs import replace
 
-from twite.batch import Batch, batches_of
+from twite.config import Config
 from twite.errors import UsageError
 from twite.kb.overlay import Overlay
 from twite.kb.store import KnowledgeBase
-from twite.methods import load_method
-from twite.methods.decisions import Decision, Settings
-from twite.methods.display_names import with_display_names
-from twite.methods.own_rules import with_own_rules
+from twite.linking.batch import Batch, batches_of
+from twite.linking.methods import load_method
+from twite.linking.methods.decisions import Decision
+from twite.linking.methods.display_names import with_display_names
+from twite.linking.methods.own_rules import with_own_rules
+from twite.linking.taggers import load_tagger
+from twite.linking.taggers.names import form_of
 from twite.records import Candidate, LinkedPost, Mention, Post, Record
-from twite.taggers import load_tagger
-from twite.taggers.names import form_of
+from twite.text.languages import language_named
 from twite.text.tokens import Tokenizer
 
 PostLike = str | Post | LinkedPost | Mapping[str, Any]
@@ -29,56 +32,44 @@ class Linker:
 
     Args:
         kb: A KB folder. By default `TWITE_KB`, else your own build, else the small built-in KB.
-        method: "joint" (the default), "tweeki", "collective" or "prior" (the default if not English).
-        tagger: "bundled" (the default), "dictionary" (if not English), "given", "hf:NAME" or "spacy:NAME".
-        entities: A CSV file of your own entities and aliases, to lay over the KB.
-        model: A model from `twite train`, for "joint" or "collective".
-        min_confidence: Leave a name unlinked below this. By default, the method's own threshold.
-        candidates: How many runners-up to list for each mention.
-        explain: Whether to say why each mention came out as it did.
+        options: The fields of `twite.config.Config`, which are the options of `twite link`: `method`,
+            `tagger`, `entities`, `model`, `min_confidence`, `candidates` and `explain`.
     """
 
-    def __init__(
-        self,
-        kb: str | os.PathLike[str] | KnowledgeBase | None = None,
-        *,
-        method: str | None = None,
-        tagger: str | None = None,
-        entities: str | os.PathLike[str] | None = None,
-        model: str | os.PathLike[str] | None = None,
-        min_confidence: float | None = None,
-        candidates: int = 0,
-        explain: bool = False,
-    ) -> None:
+    def __init__(self, kb: str | os.PathLike[str] | KnowledgeBase | None = None, **options: Any) -> None:
+        config = Config().changed(**options)
         self.kb = kb if isinstance(kb, KnowledgeBase) else KnowledgeBase(kb)
-        if entities is not None:
-            self.kb = Overlay(self.kb.folder, entities)
-        # The trained models are English.
-        self.method = method or ("joint" if self.kb.is_english else "prior")
-        self.tagger = tagger or ("bundled" if self.kb.is_english else "dictionary")
-        self._model, self._settings = model, _checked(Settings(min_confidence, candidates, explain))
+        if config.entities is not None:
+            self.kb = Overlay(self.kb, config.entities)
+        language = language_named(self.kb.language)
+        self.config = config.changed(
+            method=config.method or language.method, tagger=config.tagger or language.tagger
+        )
         self._tagger = load_tagger(self.tagger)
-        self._method = load_method(self.method, self.kb, self._tagger, self._settings, model)
+        self._method = load_method(self.config, self.kb, self._tagger)
         self._tokenize = Tokenizer(self.kb.frequencies)
         self._entity = lru_cache(20_000)(self.kb.entity)
 
-    def with_options(
-        self,
-        *,
-        method: str | None = None,
-        tagger: str | None = None,
-        min_confidence: float | None = None,
-        candidates: int | None = None,
-        explain: bool | None = None,
-    ) -> Self:
+    @property
+    def method(self) -> str:
+        return str(self.config.method)
+
+    @property
+    def tagger(self) -> str:
+        return str(self.config.tagger)
+
+    def with_options(self, **options: Any) -> Self:
         """A linker that shares this one's KB, and its options but for those given."""
+        if options.get("entities") is not None:
+            raise UsageError("entities change the KB; make a new Linker for them")
         other = copy.copy(self)
-        asked = zip(self._settings, (min_confidence, candidates, explain), strict=True)
-        other._settings = _checked(Settings._make(old if new is None else new for old, new in asked))
-        other.method, other.tagger = method or self.method, tagger or self.tagger
-        other._model = self._model if other.method == self.method else None
-        other._tagger = self._tagger if other.tagger == self.tagger else load_tagger(other.tagger)
-        other._method = load_method(other.method, self.kb, other._tagger, other._settings, other._model)
+        # A model belongs to its method.
+        keeps_model = options.get("method") in (None, self.method)
+        other.config = (self.config if keeps_model else replace(self.config, model=None)).changed(**options)
+        if other.tagger != self.tagger:
+            other._tagger = load_tagger(other.tagger)
+        if other.config != self.config:
+            other._method = load_method(other.config, self.kb, other._tagger)
         return other
 
     def link(self, post: PostLike) -> LinkedPost:
@@ -107,9 +98,9 @@ class Linker:
     def link_batch(self, posts: Sequence[Post]) -> list[LinkedPost]:
         linked = [post.with_mentions([]) for post in posts]
         batch = Batch.of(posts, self.kb, self._tokenize)
-        decisions = with_display_names(batch, self._method.decide(batch), self._settings)
+        decisions = with_display_names(batch, self._method.decide(batch), self.config)
         if isinstance(self.kb, Overlay):
-            decisions = with_own_rules(batch, self.kb, decisions, self._settings)
+            decisions = with_own_rules(batch, self.kb, decisions, self.config)
         for decision in decisions:
             linked[decision.name.post].mentions.append(self._mention(batch, decision))
         return linked
@@ -126,10 +117,10 @@ class Linker:
             mention.type, mention.kind = entity.type or name.type, entity.kind
             mention.lat, mention.lon, mention.entity_id = entity.lat, entity.lon, entity.id
             mention.confidence = round(ranked[0][1], 3)
-        if self._settings.runners_up:
+        if self.config.candidates:
             others = [
                 (self._entity(number), score)
-                for number, score in ranked[is_linked:][: self._settings.runners_up]
+                for number, score in ranked[is_linked:][: self.config.candidates]
             ]
             mention.candidates = [
                 Candidate(each.qid, each.title, each.url, round(score, 3)) for each, score in others
@@ -137,19 +128,11 @@ class Linker:
         return mention
 
 
-def _checked(settings: Settings) -> Settings:
-    if settings.min_confidence is not None and not 0 <= settings.min_confidence <= 1:
-        raise UsageError(f"the least confidence must be from 0 to 1, not {settings.min_confidence}")
-    if settings.runners_up < 0:
-        raise UsageError(f"the number of candidates must be 0 or more, not {settings.runners_up}")
-    return settings
-
-
 def _as_post(post: PostLike, number: int) -> Post:
     if isinstance(post, str):
         return Post(post, str(number))
     if isinstance(post, Post):
-        return post if post.id is not None else msgspec.structs.replace(post, id=str(number))
+        return post if post.id is not None else replace(post, id=str(number))
     if not isinstance(post, LinkedPost | Mapping):
         raise UsageError(f"post {number} is a {type(post).__name__}; give a text, a Post or a dictionary")
     try:

@@ -5,8 +5,8 @@ from typing import Any, Literal, Protocol, get_args
 
 import msgspec
 
+from twite.base.highlighting import highlighted
 from twite.errors import TwiteError
-from twite.highlighting import highlighted
 
 EntityType = Literal["PER", "LOC", "ORG", "MISC"]
 TYPES: tuple[EntityType, ...] = get_args(EntityType)
@@ -31,6 +31,7 @@ class Span(msgspec.Struct, omit_defaults=True):
     type: str | None = None
     qid: str | None = None
     title: str | None = None
+    also: list[str] = []  # in gold: other titles that count as right
 
     @property
     def linked(self) -> bool:
@@ -38,7 +39,8 @@ class Span(msgspec.Struct, omit_defaults=True):
 
     def names_same_entity(self, other: Identified) -> bool:
         """By QID or by title, since a KB or a gold set may know only one of them."""
-        return bool((self.qid and self.qid == other.qid) or (self.title and self.title == other.title))
+        is_titled = other.title and (other.title == self.title or other.title in self.also)
+        return bool(is_titled or (self.qid and self.qid == other.qid))
 
 
 class Post(msgspec.Struct, omit_defaults=True):
@@ -59,6 +61,7 @@ class Post(msgspec.Struct, omit_defaults=True):
     row: int | None = None
     file: str | None = None
     kept: dict[str, Any] = {}
+    platform: str | None = None  # "x", "mastodon" and so on, where the export shows it
 
     def with_mentions(self, mentions: list["Mention"]) -> "LinkedPost":
         passed_on = (self.author, self.created_at, self.lang, self.created_at_raw, self.retweet)

@@ -125,4 +125,4 @@ def test_linking_loads_no_heavy_library():
     script = "import sys, twite; twite.Linker().link('Paris'); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "twite.linker" in loaded
-    assert loaded.isdisjoint({"torch", "duckdb", "pyarrow", "wordfreq", "twite.build"})
+    assert loaded.isdisjoint({"torch", "duckdb", "pyarrow", "wordfreq", "twite.kb_build"})

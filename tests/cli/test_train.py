@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from twite import Linker, TwiteError, packaged
+from twite import Linker, TwiteError
+from twite.base import packaged
 
 
 def write_gold(path, count):

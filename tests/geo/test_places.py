@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from tests.report.corpus import post, write
-from twite.gazetteer import towns
 from twite.geo.locating import locate, locate_place
 from twite.geo.sphere import kilometres
+from twite.kb.gazetteer import towns
 
 
 def test_distances_go_round_the_globe():

@@ -4,7 +4,8 @@ import shutil
 import numpy as np
 import pytest
 
-from twite import TwiteError, packaged
+from twite import TwiteError
+from twite.base import packaged
 from twite.kb.layout import read_manifest
 from twite.kb.store import KnowledgeBase, find_kb, user_kb_folder
 

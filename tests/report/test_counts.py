@@ -6,7 +6,7 @@ import pytest
 
 from tests.report.corpus import POSTS, post, write
 from twite import TwiteError
-from twite.formats.linked import open_linked
+from twite.reading.linked import open_linked
 from twite.report import counts
 from twite.report.selection import Question, remarks, select
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.report.corpus import POSTS, post, write
-from twite.formats.linked import open_linked
+from twite.reading.linked import open_linked
 from twite.report.page import render
 from twite.report.selection import Question, select
 

@@ -10,7 +10,7 @@ from pynif import NIFCollection
 
 from tests.running_service import started
 from twite import Post
-from twite.corpus.recipe import Recipe
+from twite.run.recipe import Recipe
 from twite.server import batching
 from twite.server.options import Options
 

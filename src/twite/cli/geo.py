@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from twite.base.files import check_free, written_whole
 from twite.cli.options import (
     PATH,
     Command,
@@ -21,7 +22,6 @@ from twite.cli.options import (
 from twite.cli.reading import note_counts, open_reader, reading_options
 from twite.cli.tables import print_json, print_table, wants_table, write_rows
 from twite.errors import TwiteError, UsageError
-from twite.formats.output import check_free, written_whole
 from twite.records import LinkedPost, Post
 
 if TYPE_CHECKING:
@@ -62,8 +62,8 @@ def places(files: tuple[str, ...], out: Path | None, overwrite: bool, as_json: b
 
     LINKED is the JSON Lines or Parquet that `twite link` wrote.
     """
-    from twite.formats.linked import open_linked
     from twite.geo.places import Place, mentioned_places, write_geojson
+    from twite.reading.linked import open_linked
 
     with open_linked(files) as corpus:
         corpus.load()
@@ -102,7 +102,7 @@ def train(out: Path, overwrite: bool, learner: Any, places: Any, seed: int, **op
     POSTS are in any format that `twite link` reads, with coordinates. They are linked first,
     unless `twite link --keep lat,lon` wrote them.
     """
-    from twite.extras import import_extra
+    from twite.base.extras import import_extra
     from twite.geo import training
 
     check_free(out, inputs=options["files"], overwrite=overwrite)
@@ -238,11 +238,11 @@ def _examples(options: dict[str, Any], *, with_places: bool) -> list["Example"]:
 
 
 def _linked(kb: Path | None, workers: int | None, posts: list[Post]) -> Iterable[LinkedPost]:
-    from twite.corpus.linking import link_all
-    from twite.corpus.recipe import Recipe
-    from twite.corpus.workers import link_locally
+    from twite.base.processes import default_workers
     from twite.linker import Linker
-    from twite.processes import default_workers
+    from twite.run.linking import link_all
+    from twite.run.recipe import Recipe
+    from twite.run.workers import link_locally
 
     linker = Linker(open_kb(kb))
     note(f"Linking {len(posts):,} posts.")

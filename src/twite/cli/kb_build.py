@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from twite import packaged
+from twite.base import packaged
 from twite.cli.options import PATH, note, workers_option
 from twite.errors import UsageError
 
@@ -32,8 +32,8 @@ def build(tables: Path | None, out: Path | None, no_core: bool, **options: Any) 
     `--wiki simple` is the quick way in, and `--wiki en` the full one. If a build stops, the same
     command goes on from there. An old KB stays in use until the new one is complete.
     """
-    from twite.build.compile import compile_kb
     from twite.kb.store import KnowledgeBase, user_kb_folder
+    from twite.kb_build.compile import compile_kb
 
     _check_options(tables, options)
     out = out or user_kb_folder()
@@ -72,9 +72,9 @@ def _build_from_dumps(
     workers: int | None,
     **options: Any,
 ) -> None:
-    from twite.build.dumps.mirror import WIKIMEDIA, Mirror
-    from twite.build.dumps.pipeline import DumpBuild, build_from_dumps
-    from twite.processes import default_workers
+    from twite.base.processes import default_workers
+    from twite.kb_build.dumps.mirror import WIKIMEDIA, Mirror
+    from twite.kb_build.dumps.pipeline import DumpBuild, build_from_dumps
 
     build_from_dumps(
         DumpBuild(

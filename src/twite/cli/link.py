@@ -10,8 +10,10 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
+from twite.base.files import STANDARD_INPUT, is_device
 from twite.cli.options import (
     PATH,
+    detail_options,
     json_option,
     kb_option,
     linker_options,
@@ -23,15 +25,13 @@ from twite.cli.options import (
 from twite.cli.reading import note_counts, open_reader, reading_options
 from twite.cli.tables import print_table, printable, wants_table
 from twite.errors import UsageError
-from twite.formats import OUTPUT_FORMATS
-from twite.formats.output import is_device
 from twite.records import LinkedPost, Post
-from twite.text.lines import STANDARD_INPUT
+from twite.writing import OUTPUT_FORMATS
 
 if TYPE_CHECKING:
-    from twite.corpus.linking import Engine
-    from twite.formats.reading.reader import PostReader
     from twite.linker import Linker
+    from twite.reading.reader import PostReader
+    from twite.run.linking import Engine
 
 
 @click.command()
@@ -55,8 +55,7 @@ if TYPE_CHECKING:
 @reading_options
 @kb_option
 @linker_options
-@click.option("--candidates", type=click.IntRange(0), default=0, metavar="N", help="List up to N runners-up.")
-@click.option("--explain", is_flag=True, help="Say why each mention came out as it did.")
+@detail_options
 @workers_option
 @click.option(
     "--engine",
@@ -86,12 +85,12 @@ def link(
     own code, plain text with a post a line, or a folder or zip of these. It may be compressed, and
     "-" is standard input. Without -o, results are a table on a terminal and JSON Lines otherwise.
     """
-    from twite.corpus.recipe import Recipe
-    from twite.corpus.results import Result
-    from twite.corpus.run import link_to_result
-    from twite.corpus.workers import link_locally
+    from twite.base.processes import collect_garbage_rarely, default_workers
     from twite.linker import Linker
-    from twite.processes import collect_garbage_rarely, default_workers
+    from twite.run.recipe import Recipe
+    from twite.run.results import Result
+    from twite.run.run import link_to_result
+    from twite.run.workers import link_locally
 
     began = time.monotonic()
     out = None if str(out) == STANDARD_INPUT else out
@@ -104,7 +103,7 @@ def link(
     workers = workers or default_workers(linker.tagger)
     run: Engine = partial(link_locally, linker, recipe, workers)
     if engine == "ray":
-        from twite.corpus.ray_engine import link_on_ray
+        from twite.run.ray_engine import link_on_ray
 
         run = partial(link_on_ray, recipe, address, workers)
     if out and format and not is_device(out):
@@ -133,7 +132,7 @@ def _format(
     keep: tuple[str, ...],
 ) -> str | None:
     """`None` is the table for people."""
-    from twite.formats.writing import KEEPS_COLUMNS, format_of
+    from twite.writing import KEEPS_COLUMNS, format_of
 
     if address and engine != "ray":
         raise UsageError("--address is for --engine ray")
@@ -171,10 +170,10 @@ def _stream(
     file: IO[bytes],
     format: str | None,
 ) -> None:
-    from twite.corpus.linking import link_all
-    from twite.corpus.pauses import with_pauses
-    from twite.corpus.run import with_progress
-    from twite.formats.writing import WRITERS
+    from twite.run.linking import link_all
+    from twite.run.pauses import with_pauses
+    from twite.run.run import with_progress
+    from twite.writing import WRITERS
 
     def flushed(batches: Iterable[list[LinkedPost]]) -> Iterator[LinkedPost]:
         for batch in batches:

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from twite import __version__
+from twite.base.release import __version__
 from twite.cli.evaluate import evaluate
 from twite.cli.geo import geo
 from twite.cli.kb import kb

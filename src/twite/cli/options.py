@@ -1,12 +1,14 @@
 """The options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from twite.cli.tables import printable
+from twite.config import OPTIONS
+from twite.text.languages import language_named
 
 if TYPE_CHECKING:
     from twite.kb.store import KnowledgeBase
@@ -28,26 +30,26 @@ workers_option = click.option(
 
 
 def linker_options(command: Command) -> Command:
-    """Options named after the arguments of `Linker`."""
-    return with_options(
-        command,
-        click.option("--method", metavar="M", help="joint (default), tweeki, collective or prior."),
-        click.option(
-            "--tagger",
-            metavar="T",
-            help="bundled (default), dictionary, given, hf:NAME or spacy:NAME.",
-        ),
-        click.option(
-            "--entities", type=PATH, metavar="CSV", help="Your own entities and aliases, laid over the KB."
-        ),
-        click.option("--model", type=PATH, metavar="FILE", help="A model from `twite train`."),
-        click.option(
-            "--min-confidence",
-            type=click.FloatRange(0, 1),
-            metavar="P",
-            help="Leave a name unlinked below this confidence.",
-        ),
-    )
+    """The fields of `Config` that decide links."""
+    return with_options(command, *_config_options(only_reports=False))
+
+
+def detail_options(command: Command) -> Command:
+    """The fields of `Config` that add detail to the output."""
+    return with_options(command, *_config_options(only_reports=True))
+
+
+def _config_options(*, only_reports: bool) -> Iterator[Callable[[Command], Command]]:
+    for name, (type_, option) in OPTIONS.items():
+        if option.only_reports == only_reports:
+            number: Any = click.IntRange if type_ is int else click.FloatRange
+            yield click.option(
+                f"--{name.replace('_', '-')}",
+                type=number(*option.limits) if option.limits else PATH if option.is_file else type_,
+                is_flag=type_ is bool,
+                metavar=option.metavar,
+                help=option.help,
+            )
 
 
 def with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
@@ -65,8 +67,11 @@ def open_kb(folder: Path | None) -> "KnowledgeBase":
             f"Using the small built-in KB ({len(kb.entities):,} entities); "
             "for a full one, run `twite kb build --wiki en`."
         )
-    if not kb.is_english:
-        note("The trained models are English, so this KB defaults to --method prior --tagger dictionary.")
+    if (language := language_named(kb.language)).method != "joint":
+        note(
+            f"Twite has no model for this KB's language, so it defaults to --method {language.method} "
+            f"--tagger {language.tagger}."
+        )
     return kb
 
 

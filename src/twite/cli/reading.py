@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from twite.cli.options import Command, note, with_options
-from twite.formats import INPUT_FORMATS
-from twite.formats.reading.columns import ROLES
+from twite.reading import INPUT_FORMATS
+from twite.reading.columns import ROLES
 
 if TYPE_CHECKING:
-    from twite.formats.reading.reader import PostReader
+    from twite.reading.reader import PostReader
 
 _NAMES = (*(f"{role}_column" for role in ROLES), "header", "sheet", "date_order", "lang")
 _COUNTED = {
@@ -55,7 +55,7 @@ def open_reader(
     files: Iterable[str], options: dict[str, Any], keep: Iterable[str] = (), if_present: tuple[str, ...] = ()
 ) -> "PostReader":
     """Takes the reading options out of `options`."""
-    from twite.formats.reading.reader import PostReader, read_options
+    from twite.reading.reader import PostReader, read_options
 
     chosen = read_options(
         options.pop("input_format"), keep=keep, **{name: options.pop(name) for name in _NAMES}

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from twite.base.files import check_free, written_whole
 from twite.cli.options import PATH, json_option, note, overwrite_option
 from twite.cli.tables import write_rows
 from twite.errors import UsageError
-from twite.formats.output import check_free, written_whole
 from twite.records import TYPES
 
 
@@ -76,11 +76,11 @@ def report(
     LINKED is the JSON Lines or Parquet that `twite link` wrote. The table has a row for each entity
     in each group. The handles that open a reply are counted apart, as "addressed".
     """
-    from twite.formats.linked import open_linked
-    from twite.formats.reading.reader import split_names
-    from twite.formats.spreadsheet import write_spreadsheet
+    from twite.reading.linked import open_linked
+    from twite.reading.reader import split_names
     from twite.report import counts, suggestions
     from twite.report.selection import Question, remarks, select
+    from twite.writing.spreadsheet import write_spreadsheet
 
     types, kinds = split_names(name.upper() for name in types), split_names(name.lower() for name in kinds)
     if unknown := [name for name in types if name not in TYPES]:

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from twite.base.extras import import_extra
 from twite.cli.options import PATH, kb_option, linker_options, note, open_kb, workers_option
 from twite.cli.reading import note_counts, open_reader, reading_options
 from twite.errors import TwiteError, UsageError
-from twite.extras import import_extra
 
 _LOOPBACK = "127.0.0.1"
 _PORT = click.IntRange(0, 65535)
@@ -33,9 +33,9 @@ def serve(
     The routes are POST /link, POST /nif, GET /search, /entity, /healthz and /openapi.json.
     """
     _check_extra()
-    from twite.corpus.recipe import Recipe
+    from twite.base.processes import default_workers
     from twite.linker import Linker
-    from twite.processes import default_workers
+    from twite.run.recipe import Recipe
     from twite.server.running import listen, run
 
     with listen(host, port, token) as opened:
@@ -71,9 +71,9 @@ def label(
     GOLD is for `twite eval` and `twite train`.
     """
     _check_extra()
-    from twite.corpus.recipe import Recipe
-    from twite.evaluation.labelling import choose_posts, open_labelling
+    from twite.labelling.session import choose_posts, open_labelling
     from twite.linker import Linker
+    from twite.run.recipe import Recipe
     from twite.server.running import listen, run
 
     if out.suffix.lower() != ".jsonl":

@@ -8,9 +8,9 @@ import click
 import msgspec
 import regex
 
+from twite.base.files import written_whole
 from twite.errors import UsageError
-from twite.formats.output import written_whole
-from twite.formats.spreadsheet import write_spreadsheet
+from twite.writing.spreadsheet import write_spreadsheet
 
 # Control characters in a post could otherwise drive the terminal.
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Bidi_Control}]")

@@ -41,9 +41,9 @@ def train(
 
     GOLD is in any format that `twite eval` reads, with spans. Use the result with --model.
     """
+    from twite.base.files import written_whole
     from twite.evaluation.links import is_candidate
     from twite.evaluation.scores import links_handles, links_of
-    from twite.formats.output import written_whole
 
     if method == "joint" and (dev or loss):
         raise UsageError("--dev and --loss are for --method collective")
@@ -59,11 +59,11 @@ def train(
         )
     with written_whole(out, inputs=[*gold, *filter(None, [dev])], overwrite=overwrite) as file:
         if method == "joint":
-            from twite.methods.joint.refitting import refit
+            from twite.linking.methods.joint.refitting import refit
 
             file.write(refit([(posts, links_handles(posts)) for posts in sets], opened).to_json())
         else:
-            from twite.methods.collective import training
+            from twite.linking.methods.collective import training
 
             split = training.split(sets, _linked_posts(dev, opened) if dev else None)
             file.write(training.train(*split, opened, loss or "ranking").to_json())

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from twite.evaluation.scores import Score, bare_span, is_handle
+from twite.linking.taggers.names import Name
 from twite.records import TYPES, Post, type_named
-from twite.taggers.names import Name
 
 
 class Detection(msgspec.Struct):

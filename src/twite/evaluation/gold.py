@@ -11,10 +11,10 @@ import msgspec
 
 from twite.errors import TwiteError
 from twite.evaluation.addresses import AddressedSpan, with_address_followed, with_entity
-from twite.formats.conll import read_conll, split_entity
 from twite.kb.store import KnowledgeBase
+from twite.reading.conll import read_conll, split_entity
+from twite.reading.lines import at_line, read_lines
 from twite.records import Post, Record, Span, type_named
-from twite.text.lines import at_line, read_lines
 
 _NEEL_TWEET = re.compile(r"\|(\d+)\|,\|(.*)\|\s*")
 _NEEL_LINK = re.compile(r"\d+\t\d+\t\d+\t\S+\t.*")

@@ -9,8 +9,8 @@ import msgspec
 from twite.errors import TwiteError
 from twite.evaluation.addresses import AddressedSpan, with_address_followed, with_entity
 from twite.kb.store import KnowledgeBase
+from twite.reading.lines import at_line, read_lines
 from twite.records import Post, Span
-from twite.text.lines import at_line, read_lines
 
 
 class _ElevantMention(msgspec.Struct):

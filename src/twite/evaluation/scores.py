@@ -7,7 +7,7 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from twite.arrays import Ints
+from twite.base.arrays import Ints
 from twite.records import Post, Span
 
 _RESAMPLES = 1000

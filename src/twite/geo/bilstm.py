@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from twite.arrays import Floats
+from twite.base.arrays import Floats
 from twite.geo.scorers import Labelled, Tokens, vocabulary
 
 _WIDTH = 64

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from twite.arrays import Floats, Ints
+from twite.base.arrays import Floats, Ints
 from twite.geo.examples import Example, by_author, home_of, labels_of
 from twite.geo.model import Level, LocationModel, Prediction
 from twite.geo.sphere import kilometres

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from twite.arrays import Floats
+from twite.base.arrays import Floats
 from twite.geo.scorers import Labelled, Tokens, vocabulary
 
 _PENALTY = 0.5

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twite.arrays import Floats
-from twite.gazetteer import UNITED_STATES, Town, towns
+from twite.base.arrays import Floats
 from twite.geo.outlines import outlines, state_around
 from twite.geo.sphere import NearestPoint
+from twite.kb.gazetteer import UNITED_STATES, Town, towns
 
 # Farther than this from any town is the open sea.
 _INHABITED_KM = 200

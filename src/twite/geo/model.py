@@ -11,14 +11,14 @@ import msgspec
 import numpy as np
 from scipy.special import softmax
 
-from twite.arrays import Floats
+from twite.base.arrays import Floats
+from twite.base.extras import import_extra
 from twite.errors import TwiteError
-from twite.extras import import_extra
 from twite.geo.examples import Example, words_of
 from twite.geo.linear import LinearScorer
 from twite.geo.scorers import Scorer, Tokens
 from twite.geo.sphere import kilometres
-from twite.methods.model_files import ModelFile
+from twite.linking.methods.model_files import ModelFile
 
 FORMAT, FORMAT_VERSION = "twite location model", 1
 Learner = Literal["linear", "bilstm"]

@@ -4,7 +4,7 @@ from functools import cache
 
 import msgspec
 
-from twite import packaged
+from twite.base import packaged
 
 
 class Outline(msgspec.Struct):

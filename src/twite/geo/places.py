@@ -6,8 +6,8 @@ from typing import IO, NamedTuple
 import msgspec
 
 from twite.errors import TwiteError
-from twite.formats.linked import LinkedCorpus
 from twite.geo.locating import AREAS, coordinate_fault, locate_place
+from twite.reading.linked import LinkedCorpus
 
 
 class Place(NamedTuple):

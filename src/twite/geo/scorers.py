@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from twite.arrays import Floats, Ints
+from twite.base.arrays import Floats, Ints
 
 _MOST_WORDS = 50_000
 _FEW_AUTHORS = 50

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from twite.arrays import Floats, Ints
+from twite.base.arrays import Floats, Ints
 
 _EARTH_RADIUS_KM = 6371.0088
 

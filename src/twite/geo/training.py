@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from twite.arrays import Floats, Ints
+from twite.base.arrays import Floats, Ints
+from twite.base.extras import import_extra
 from twite.errors import TwiteError
-from twite.extras import import_extra
 from twite.geo.examples import Example, by_author, home_of, labels_of
 from twite.geo.linear import LinearScorer
 from twite.geo.locating import Whereabouts

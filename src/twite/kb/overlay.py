@@ -12,12 +12,13 @@ from typing import NamedTuple
 import marisa_trie
 import numpy as np
 
-from twite.arrays import Bools, Ints, Table, bounds_of, expand
+from twite.base.arrays import Array, Bools, Ints, bounds_of, expand
 from twite.errors import TwiteError
 from twite.kb.kinds import KIND_NUMBERS, TYPE_NUMBERS, TYPE_OF_KIND
 from twite.kb.layout import ENTITY, LONGEST_KEY, NO_ENTITY, SENSE, Flag
 from twite.kb.own_entities import OwnRow, read_own_rows
 from twite.kb.store import NO_ALIAS, Entity, KnowledgeBase
+from twite.reading.lines import at_line
 from twite.text.folding import (
     count_words,
     fold,
@@ -27,7 +28,6 @@ from twite.text.folding import (
     unescape,
     word_count_bit,
 )
-from twite.text.lines import at_line
 from twite.text.pieces import topics_of_texts
 
 _RANK, _FAME = 2_000, 4
@@ -44,9 +44,10 @@ class _Rule(NamedTuple):
 
 
 class Overlay(KnowledgeBase):
-    def __init__(self, folder: str | os.PathLike[str], path: str | os.PathLike[str]) -> None:
-        super().__init__(folder)
-        self._base = KnowledgeBase(folder)
+    def __init__(self, base: KnowledgeBase, path: str | os.PathLike[str]) -> None:
+        # The base is open already, so its maps are shared. Rules never stack on another overlay's.
+        self._base: KnowledgeBase = base._base if isinstance(base, Overlay) else base
+        vars(self).update(vars(self._base))
         self._own: list[tuple[Entity, str]] = []
         self._own_numbers: dict[str, int] = {}
         rules: dict[str, list[_Rule]] = defaultdict(list)
@@ -154,13 +155,13 @@ class Overlay(KnowledgeBase):
             else self._own[number - len(self.entities)][0]
         )
 
-    def records(self, numbers: Ints) -> Table:
+    def records(self, numbers: Ints) -> Array:
         return _merged(numbers, len(self.entities), super().records, self._records)
 
     def ranks(self, numbers: Ints) -> Ints:
         return np.where(numbers < len(self.entities), numbers, _RANK)
 
-    def topics(self, numbers: Ints) -> Table:
+    def topics(self, numbers: Ints) -> Array:
         return _merged(numbers, len(self.entities), super().topics, self._own_topics)
 
     def text(self, column: str, number: int) -> str:
@@ -191,7 +192,7 @@ class Overlay(KnowledgeBase):
     def anchors_of(self, aliases: Ints) -> Ints:
         return _merged(aliases, len(self.aliases), super().anchors_of, self._own_anchors)
 
-    def senses_of(self, aliases: Ints, most: int | Ints = 1 << 31) -> tuple[Table, Ints]:
+    def senses_of(self, aliases: Ints, most: int | Ints = 1 << 31) -> tuple[Array, Ints]:
         is_own = aliases >= len(self.aliases)
         senses, owner = super().senses_of(np.where(is_own, NO_ALIAS, aliases), most)
         if not is_own.any():
@@ -212,7 +213,7 @@ class Overlay(KnowledgeBase):
         return found
 
 
-def _merged(numbers: Ints, first_own: int, of_base: Callable[[Ints], Table], own: Table) -> Table:
+def _merged(numbers: Ints, first_own: int, of_base: Callable[[Ints], Array], own: Array) -> Array:
     is_own = numbers >= first_own
     values = of_base(numbers * ~is_own)
     values[is_own] = own[numbers[is_own] - first_own]
@@ -247,7 +248,7 @@ def _record(entity: Entity) -> tuple[object, ...]:
     return (0, 0, 0, NO_ENTITY, np.nan, np.nan, *kinds, _FAME, min(count_words(entity.title or ""), 255))
 
 
-def _senses_under(rules: list[_Rule], senses: Table) -> Table:
+def _senses_under(rules: list[_Rule], senses: Array) -> Array:
     """An alias's senses once the rules are applied, in order."""
     own: dict[int, tuple[object, ...]] = {}
     pinned = None

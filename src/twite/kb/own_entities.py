@@ -13,8 +13,8 @@ import msgspec
 from twite.errors import TwiteError
 from twite.kb.kinds import TYPE_OF_KIND
 from twite.kb.layout import QID_PATTERN
+from twite.reading.lines import at_line, read_lines
 from twite.records import TYPES, EntityType
-from twite.text.lines import at_line, read_lines
 
 # In the `linked_to` column of `twite report --suggest-entities`.
 NOT_LINKED = "(not linked)"

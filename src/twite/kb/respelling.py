@@ -9,7 +9,7 @@ from twite.kb.store import NO_ALIAS, KnowledgeBase
 from twite.text.folding import fold, without_padding
 
 
-class Route:
+class Reached:
     """How a span came by its alias."""
 
     EXACT = 0
@@ -35,20 +35,20 @@ def _nearest_alias(kb: KnowledgeBase, text: str) -> tuple[int, int]:
     if text[0] in "@＠$":
         alias = kb.alias_of(text)
         if alias not in (NO_ALIAS, kb.alias_number(key)):
-            return alias, Route.ACCOUNT
+            return alias, Reached.ACCOUNT
         # A short handle, such as @bob, belongs to whoever came first. Initials are the exception.
         is_telling = text[0] == "$" or len(key) > 4 or text.isupper()
-        spellings = [(key, Route.LETTERS)] if is_telling else []
+        spellings = [(key, Reached.LETTERS)] if is_telling else []
         if text[0] != "$" and len(trimmed := without_padding(key)) > 4:
-            spellings.append((trimmed, Route.TRIMMED))
+            spellings.append((trimmed, Reached.TRIMMED))
     else:
-        spellings = [(key, Route.EXACT), *((trimmed, Route.TRIMMED) for trimmed in _other_endings(key))]
+        spellings = [(key, Reached.EXACT), *((trimmed, Reached.TRIMMED) for trimmed in _other_endings(key))]
     for spelling, route in spellings:
         if (alias := kb.alias_number(spelling)) != NO_ALIAS:
             return alias, route
     if text[0] in "@＠$" or len(key) not in _MISSPELT_LENGTHS:
-        return NO_ALIAS, Route.EXACT
-    return _best_known(kb, _slips(key)), Route.MISSPELT
+        return NO_ALIAS, Reached.EXACT
+    return _best_known(kb, _slips(key)), Reached.MISSPELT
 
 
 def _other_endings(key: str) -> list[str]:

@@ -13,8 +13,8 @@ import marisa_trie
 import numpy as np
 import platformdirs
 
-from twite import packaged
-from twite.arrays import Bools, Ints, Table, expand
+from twite.base import packaged
+from twite.base.arrays import Array, Bools, Ints, expand
 from twite.kb.kinds import KIND_NAMES, TYPE_NAMES
 from twite.kb.layout import TEXT_COLUMNS, Flag, damaged, language_of, read_manifest
 from twite.records import EntityType
@@ -71,8 +71,8 @@ class KnowledgeBase:
         return self.folder == packaged.BUILTIN_KB.absolute()
 
     @property
-    def is_english(self) -> bool:
-        return language_of(self.manifest.wiki) == "en"
+    def language(self) -> str:
+        return language_of(self.manifest.wiki)
 
     @property
     def link_count(self) -> int:
@@ -89,13 +89,13 @@ class KnowledgeBase:
         place = (None, None) if math.isnan(lat) else (round(lat, 4), round(lon, 4))
         return Entity(title, qid, url, TYPE_NAMES[type_], KIND_NAMES[kind], *place)
 
-    def records(self, numbers: Ints) -> Table:
+    def records(self, numbers: Ints) -> Array:
         return self.entities.take(numbers)
 
     def ranks(self, numbers: Ints) -> Ints:
         return numbers
 
-    def topics(self, numbers: Ints) -> Table:
+    def topics(self, numbers: Ints) -> Array:
         return self._topics.take(numbers, axis=0)
 
     def text(self, column: str, number: int) -> str:
@@ -131,14 +131,14 @@ class KnowledgeBase:
         ticker = self.alias_number(ticker_key(name)) if name.startswith("$") else NO_ALIAS
         return self.alias_number(fold(name)) if ticker == NO_ALIAS else ticker
 
-    def senses_of(self, aliases: Ints, most: int | Ints = 1 << 31) -> tuple[Table, Ints]:
+    def senses_of(self, aliases: Ints, most: int | Ints = 1 << 31) -> tuple[Array, Ints]:
         """The likeliest senses of each alias, end to end, and the index of each one's alias."""
         records = self.aliases.take(aliases)
         sizes = np.minimum(records["senses"].astype(np.int64), most) * (aliases != NO_ALIAS)
         rows, owner = expand(records["first"].astype(np.int64), sizes)
         return self.senses.take(rows), owner
 
-    def lookup(self, name: str) -> Table:
+    def lookup(self, name: str) -> Array:
         """All senses of a name, @handle or $ticker."""
         return self.senses_of(np.array([self.as_written(self.alias_of(name), name)]))[0]
 
@@ -178,5 +178,5 @@ class KnowledgeBase:
         found: Bools = filled & (self._in_links.take(low, mode="clip") == sources)
         return found
 
-    def _map(self, name: str) -> Table:
+    def _map(self, name: str) -> Array:
         return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))

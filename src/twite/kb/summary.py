@@ -3,7 +3,7 @@
 import msgspec
 import numpy as np
 
-from twite.arrays import Table
+from twite.base.arrays import Array
 from twite.kb.kinds import KIND_NAMES, TYPE_NAMES
 from twite.kb.layout import SOURCES, ClassCount, Flag, read_manifest
 from twite.kb.store import KnowledgeBase
@@ -63,7 +63,7 @@ def summarise(kb: KnowledgeBase) -> Summary:
     )
 
 
-def describe_senses(kb: KnowledgeBase, senses: Table) -> list[Sense]:
+def describe_senses(kb: KnowledgeBase, senses: Array) -> list[Sense]:
     return [
         Sense(
             *kb.entity(entity)[:-1],
@@ -77,7 +77,7 @@ def describe_senses(kb: KnowledgeBase, senses: Table) -> list[Sense]:
     ]
 
 
-def _tally(numbers: Table, names: tuple[str | None, ...]) -> dict[str, int]:
+def _tally(numbers: Array, names: tuple[str | None, ...]) -> dict[str, int]:
     counts = np.bincount(numbers, minlength=len(names)).tolist()
     return {
         name or "unknown": count

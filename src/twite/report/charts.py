@@ -18,9 +18,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from matplotlib.transforms import Bbox
 
+from twite.base.highlighting import COLOURS
 from twite.geo.outlines import outlines
 from twite.geo.places import Place
-from twite.highlighting import COLOURS
 from twite.report.findings import Timeline, TopEntity
 
 WORLD = (-170.0, 180.0, -56.0, 76.0)

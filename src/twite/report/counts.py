@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from twite.formats.linked import LinkedCorpus
+from twite.reading.linked import LinkedCorpus
 from twite.records import free_names
 from twite.report.selection import Selection
 

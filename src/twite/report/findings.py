@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from twite.formats.linked import LinkedCorpus
+from twite.reading.linked import LinkedCorpus
 from twite.records import TYPES
 
 _TOP_OF_A_TYPE, _SPELLINGS, _EXAMPLES = 10, 5, 2

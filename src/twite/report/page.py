@@ -2,10 +2,10 @@
 
 import jinja2
 
-from twite import __version__
-from twite.formats.linked import LinkedCorpus
+from twite.base.highlighting import COLOURS
+from twite.base.release import __version__
 from twite.geo.places import mentioned_places
-from twite.highlighting import COLOURS
+from twite.reading.linked import LinkedCorpus
 from twite.report import charts
 from twite.report.findings import Findings
 from twite.report.selection import Selection, remarks

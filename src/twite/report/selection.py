@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from twite.errors import UsageError
-from twite.formats.linked import LinkedCorpus
 from twite.kb.kinds import TYPE_OF_KIND
+from twite.reading.linked import LinkedCorpus
 
 OWN_OFFSET = "each post's own offset"
 PERIODS = {

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from twite.formats.linked import LinkedCorpus
 from twite.kb.own_entities import NOT_LINKED
+from twite.reading.linked import LinkedCorpus
 
 HEADER = (
     "aliases",

@@ -12,11 +12,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from twite import __version__
+from twite.base.release import __version__
 from twite.errors import TwiteError, UsageError
-from twite.evaluation.labelling import Labelling
-from twite.formats.writing import nif
 from twite.kb.layout import QID_PATTERN
+from twite.labelling.session import Labelling
 from twite.linker import Linker
 from twite.records import Post
 from twite.server import messages, search
@@ -25,6 +24,7 @@ from twite.server.guard import Guard
 from twite.server.label_routes import label_routes
 from twite.server.messages import LONGEST_NAME, Refusal, documented, options_of, reply
 from twite.server.nif_requests import read_documents
+from twite.writing import nif
 
 _STATIC = Path(__file__).parent / "static"
 # OpenTelemetry, where a machine has it set up, would otherwise get what people search for.

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from fastapi import HTTPException
 
-from twite.batch import BATCH_POSTS, batches_of
-from twite.corpus.recipe import Recipe
 from twite.errors import TwiteError
+from twite.linking.batch import BATCH_POSTS, batches_of
 from twite.records import LinkedPost, Post
+from twite.run.recipe import Recipe
 from twite.server.options import Options
 from twite.server.worker import worker
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from twite.evaluation.labelling import Labelling, Review
+from twite.labelling.session import Labelling, Review
 from twite.server.batching import Batcher
 from twite.server.messages import message_of, reply
 from twite.server.options import Options

@@ -5,9 +5,9 @@ import logging
 from rdflib import RDF, Graph, Literal, Namespace, URIRef
 
 from twite.errors import TwiteError, UsageError
-from twite.formats.writing.nif import NIF
 from twite.records import Post, Span
 from twite.server.messages import MOST_POSTS
+from twite.writing.nif import NIF
 
 _NIF = Namespace(NIF)
 # rdflib would log the literals that it cannot read.

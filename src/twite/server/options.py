@@ -1,18 +1,29 @@
-"""The options that a request may set."""
+"""The options that a request may set: those of `Config` that allow it."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta
 
-MOST_CANDIDATES = 20
+from twite.config import OPTIONS, Config
 
 
-class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Each defaults to what the service was started with."""
+def _allowed(type_: type, values: msgspec.Meta | tuple[str, ...]) -> Any:
+    return (Literal[values] if isinstance(values, tuple) else Annotated[type_, values]) | None
 
-    method: Literal["joint", "tweeki", "collective", "prior"] | None = None
-    tagger: Literal["bundled", "dictionary", "given"] | None = None
-    min_confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
-    candidates: Annotated[int, Meta(ge=0, le=MOST_CANDIDATES)] | None = None
-    explain: bool | None = None
+
+if TYPE_CHECKING:
+    Options = Config
+else:
+    Options = msgspec.defstruct(
+        "Options",
+        [
+            (name, _allowed(type_, option.in_requests), None)
+            for name, (type_, option) in OPTIONS.items()
+            if option.in_requests is not None
+        ],
+        module=__name__,
+        namespace={"__doc__": "Each defaults to what the service was started with."},
+        frozen=True,
+        kw_only=True,
+        forbid_unknown_fields=True,
+    )

@@ -6,11 +6,11 @@ from contextlib import suppress
 
 import uvicorn
 
-from twite.corpus.recipe import Recipe
+from twite.base.processes import collect_garbage_rarely
 from twite.errors import TwiteError, UsageError
-from twite.evaluation.labelling import Labelling
+from twite.labelling.session import Labelling
 from twite.linker import Linker
-from twite.processes import collect_garbage_rarely
+from twite.run.recipe import Recipe
 from twite.server.app import make_app
 from twite.server.batching import Batcher
 from twite.server.guard import is_loopback

@@ -13,11 +13,11 @@ from functools import lru_cache
 
 import msgspec
 
-from twite.corpus.recipe import Recipe, linker_from
+from twite.base.processes import collect_garbage_rarely
 from twite.errors import TwiteError
 from twite.linker import Linker
-from twite.processes import collect_garbage_rarely
 from twite.records import LinkedPost, Post
+from twite.run.recipe import Recipe, linker_from
 from twite.server.options import Options
 
 Link = Callable[[Options, list[Post]], Awaitable[list[LinkedPost]]]

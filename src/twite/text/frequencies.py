@@ -9,7 +9,7 @@ import marisa_trie
 import numpy as np
 import regex
 
-from twite.arrays import Table
+from twite.base.arrays import Array
 from twite.text.folding import fold
 
 _CAMEL_PART = regex.compile(
@@ -23,7 +23,7 @@ _COST_OF_A_CUT = 1.0
 class WordFrequencies:
     """Zipf frequencies (log10 of uses per billion words) by folded word."""
 
-    def __init__(self, words: marisa_trie.Trie, hundredths: Table) -> None:
+    def __init__(self, words: marisa_trie.Trie, hundredths: Array) -> None:
         self._words = words
         self._hundredths = hundredths
 

@@ -7,8 +7,8 @@ from itertools import chain
 import numpy as np
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-from twite import packaged
-from twite.arrays import Floats, Ints, Table, bounds_of
+from twite.base import packaged
+from twite.base.arrays import Array, Floats, Ints, bounds_of
 
 PADDING = 0
 PIECE_COUNT = 30_522
@@ -36,11 +36,11 @@ def topic_vectors() -> Ints:
     return vectors
 
 
-def topics_of_texts(texts: Sequence[str]) -> Table:
+def topics_of_texts(texts: Sequence[str]) -> Array:
     return quantised(sums_of_groups(topic_vectors(), *pieces_of_texts(texts)))
 
 
-def sums_of_groups(vectors: Table, rows: Ints, bounds: Ints) -> Floats:
+def sums_of_groups(vectors: Array, rows: Ints, bounds: Ints) -> Floats:
     """The sum of each group's rows of `vectors`, adding the nth row of every group at once."""
     sizes = np.diff(bounds)
     sums = np.zeros((len(sizes), TOPIC_WIDTH), np.float32)
@@ -50,8 +50,8 @@ def sums_of_groups(vectors: Table, rows: Ints, bounds: Ints) -> Floats:
     return sums
 
 
-def quantised(vectors: Floats) -> Table:
+def quantised(vectors: Floats) -> Array:
     """Only a topic's direction matters, so each is scaled to fill the range of a byte."""
     largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-6)
-    scaled: Table = np.round(vectors * (127 / largest)).astype(np.int8)
+    scaled: Array = np.round(vectors * (127 / largest)).astype(np.int8)
     return scaled

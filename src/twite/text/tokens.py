@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from twite.arrays import Bools, Ints, Table, bounds_of
+from twite.base.arrays import Array, Bools, Ints, bounds_of
 from twite.text.folding import CHARACTER_REFERENCE, fold, unescape
 from twite.text.frequencies import WordFrequencies
 
@@ -103,7 +103,7 @@ class Tokens:
     role: Ints
     case: Ints
     keyed: Bools  # whether the token adds letters to an alias key
-    zipf: Table
+    zipf: Array
 
     def __len__(self) -> int:
         return len(self.words)
@@ -160,13 +160,13 @@ class Tokens:
         return counts
 
     @cached_property
-    def case_shares(self) -> Table:
+    def case_shares(self) -> Array:
         """By post, the share of its words in lower, title and upper case."""
         is_word = self.role == Role.WORD
         cells = self.post[is_word] * Case.COUNT + self.case[is_word]
         counts = np.bincount(cells, minlength=len(self.texts) * Case.COUNT).reshape(-1, Case.COUNT)
         counts = counts[:, Case.LOWER : Case.MIXED]
-        shares: Table = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        shares: Array = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         return shares
 
 

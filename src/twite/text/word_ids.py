@@ -8,7 +8,7 @@ from struct import Struct
 
 import numpy as np
 
-from twite.arrays import Ints
+from twite.base.arrays import Ints
 from twite.text.pieces import PIECE_COUNT, piece_tokenizer, topic_vectors
 from twite.text.tokens import Role, Tokens, Word
 

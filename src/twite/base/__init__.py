@@ -1,0 +1,1 @@
+"""What every other part stands on: arrays, files, processes and the packaged data."""

@@ -1,0 +1,1 @@
+"""Twite inside other libraries."""

@@ -1,0 +1,100 @@
+"""From KB tables to a KB folder."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import duckdb
+import msgspec
+import wordfreq
+
+from twite.base import packaged
+from twite.errors import TwiteError
+from twite.kb.kinds import TYPE_NAMES
+from twite.kb.layout import FORMAT_VERSION, MANIFEST, ClassCount, Manifest, check_of, language_of
+from twite.kb_build.aliases import write_aliases
+from twite.kb_build.classes import ClassCategories
+from twite.kb_build.entities import write_entities
+from twite.kb_build.files import published_whole
+from twite.kb_build.graph import write_in_links, write_topics
+from twite.kb_build.ranking import load_core_list, number_entities
+from twite.kb_build.tables import open_tables
+from twite.text.frequencies import WordFrequencies
+
+# DuckDB spills to disk past this.
+_DATABASE_MEMORY = "3GB"
+_MOST_THREADS = 4
+
+
+def compile_kb(
+    tables: Path,
+    out: Path,
+    *,
+    core_list: Path | None = packaged.CORE_LIST,
+    report: Callable[[str], None] = lambda _: None,
+) -> None:
+    """Compile `tables` into `out`, which is replaced only once the new KB is complete."""
+    with build_errors(out), published_whole(out) as (folder, scratch), connect(scratch) as database:
+        report("Reading the tables")
+        info = open_tables(database, tables)
+        language = language_of(info.wiki)
+        has_core_list = core_list is not None and language == "en"
+        load_core_list(database, core_list or packaged.CORE_LIST, wanted=has_core_list)
+        number_entities(database)
+        classes = ClassCategories(database.sql("from given_classes").fetchall())
+        report("Typing the entities")
+        entities = write_entities(database, folder, classes, language)
+        report("Indexing the aliases")
+        anchors = write_aliases(database, folder, entities)
+        _word_frequencies(language).save(folder)
+        report("Indexing the links")
+        write_in_links(database, folder, len(entities))
+        report("Finding each entity's topic")
+        write_topics(database, folder, scratch)
+        files = {path.name: check_of(path) for path in sorted(folder.iterdir())}
+        manifest = Manifest(
+            version=FORMAT_VERSION,
+            build_id=hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:12],
+            built_at=datetime.now(UTC).isoformat(timespec="seconds"),
+            wiki=info.wiki,
+            has_core_list=has_core_list,
+            anchors=anchors,
+            commonest_classes=_commonest_classes(database, classes),
+            files=files,
+        )
+        (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+
+
+@contextmanager
+def build_errors(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
+        raise TwiteError(f"cannot build {out}: {str(error).splitlines()[0]}") from error
+
+
+def connect(scratch: Path, *, keep_order: bool = True) -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(scratch / "build.duckdb", config={"memory_limit": _DATABASE_MEMORY})
+    database.execute(f"set threads = least(current_setting('threads'), {_MOST_THREADS})")
+    database.execute(f"set preserve_insertion_order = {keep_order}")
+    database.execute("set enable_progress_bar = false")
+    return database
+
+
+def _word_frequencies(language: str) -> WordFrequencies:
+    known = language in wordfreq.available_languages()
+    return WordFrequencies.from_shares(wordfreq.get_frequency_dict(language) if known else {})
+
+
+def _commonest_classes(database: duckdb.DuckDBPyConnection, classes: ClassCategories) -> list[ClassCount]:
+    rows = database.sql(
+        """
+        select qid, (select min(label) from given_classes c where c.qid = counted.qid), size
+        from (select qid, count(*) as size from (select unnest(instance_of) as qid from entities)
+              where qid is not null group by all order by size desc, qid limit 20) as counted
+        order by size desc, qid
+        """
+    ).fetchall()
+    return [ClassCount(qid, label, TYPE_NAMES[classes.of_class(qid).type], size) for qid, label, size in rows]

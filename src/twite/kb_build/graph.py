@@ -1,0 +1,64 @@
+"""The in-links of each entity, and its topic: its own words blended with its in-links' words."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from twite.base.arrays import Array, Ints, bounds_of, expand, unit_rows
+from twite.kb_build.files import batches, save_parts
+from twite.text.pieces import TOPIC_WIDTH, quantised, sums_of_groups, topics_of_texts
+
+_SAMPLED_IN_LINKS = 24
+_IN_LINK_WEIGHT = 0.7
+_BATCH = 5_000
+
+
+def write_in_links(database: duckdb.DuckDBPyConnection, folder: Path, entity_count: int) -> None:
+    """Links to or from an id that is not an entity are left out, like Wikipedia's red links."""
+    database.execute(
+        """
+        create table links as select distinct t.number as target, s.number as source from given_links
+        join numbers s on s.id = source join numbers t on t.id = target where source <> target
+        """
+    )
+    counted = database.sql("select target, count(*) as size from links group by all").fetchnumpy()
+    sizes = np.zeros(entity_count, np.int64)
+    sizes[counted["target"]] = counted["size"]
+    np.save(folder / "in_link_bounds.npy", bounds_of(sizes))
+    sources = batches(database, "select source from links order by target, source", 1_000_000)
+    save_parts(
+        folder / "in_links.npy", "<i4", (int(sizes.sum()),), (batch["source"].to_numpy() for batch in sources)
+    )
+
+
+def write_topics(database: duckdb.DuckDBPyConnection, folder: Path, scratch: Path) -> None:
+    bounds = np.load(folder / "in_link_bounds.npy")
+    shape = (len(bounds) - 1, TOPIC_WIDTH)
+    save_parts(scratch / "own.npy", np.int8, shape, _own_topics(database))
+    own, sources = (
+        np.asarray(np.load(path, mmap_mode="r")) for path in (scratch / "own.npy", folder / "in_links.npy")
+    )
+    save_parts(folder / "topics.npy", np.int8, shape, _blended_topics(own, sources, bounds))
+
+
+def _own_topics(database: duckdb.DuckDBPyConnection) -> Iterator[Array]:
+    query = """
+        select concat_ws(' ', title, description, nullif(core_description, description), abstract[:200])
+            as text
+        from entities order by number
+    """
+    for batch in batches(database, query, _BATCH):
+        yield topics_of_texts(batch["text"].to_pylist())
+
+
+def _blended_topics(own: Array, sources: Ints, bounds: Ints) -> Iterator[Array]:
+    for first in range(0, len(own), _BATCH):
+        edges = bounds[first : first + _BATCH + 1]
+        sizes = np.diff(edges)
+        taken = np.minimum(sizes, _SAMPLED_IN_LINKS)
+        step, entity = expand(np.zeros_like(taken), taken)
+        sampled = sources[edges[entity] + step * sizes[entity] // taken[entity]]
+        linking = unit_rows(sums_of_groups(own, sampled, bounds_of(taken)))
+        yield quantised(unit_rows(own[first : first + _BATCH].astype(np.float32)) + _IN_LINK_WEIGHT * linking)

@@ -1,0 +1,1 @@
+"""Making gold from a user's own posts."""

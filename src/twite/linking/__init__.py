@@ -1,0 +1,1 @@
+"""From a batch of posts to the entity of each name."""

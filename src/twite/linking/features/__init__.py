@@ -1,0 +1,1 @@
+"""The evidence that `joint` weighs, as named columns."""

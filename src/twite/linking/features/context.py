@@ -1,0 +1,109 @@
+"""Evidence from the rest of the post: its words, and the likely entities of its other names."""
+
+import numpy as np
+
+from twite.base.arrays import Floats, Ints, columns, expand, group_reduce, unit_rows
+from twite.kb.kinds import KIND_NUMBERS
+from twite.linking.candidates import Candidates
+from twite.linking.features.local import Evidence
+
+# A fixed number of neighbours on each side keeps the time linear in a post's length.
+_NEIGHBOURS = 4
+_PAIRS_AT_ONCE = 1024
+_TOPIC_TOKENS = 40  # on each side
+_LEAST_NEIGHBOUR_PROBABILITY = 0.15
+_TEAM = KIND_NUMBERS["sports team"]
+
+
+def context_evidence(found: Candidates, local: Floats) -> Evidence:
+    """`local` is each row's probability on local evidence alone."""
+    topics = unit_rows(found.batch.kb.topics(found.senses["entity"]).astype(np.float64))
+    return {"topic": _topic(found, topics, local), "coherence": _coherence(found, topics, local)}
+
+
+def _topic(found: Candidates, topics: Floats, local: Floats) -> Floats:
+    """How near the sense is to the words around its span, and to the span's own."""
+    first, last, bounds = found.spans.first, found.spans.last, found.batch.tokens.bounds
+    start = np.maximum(first - _TOPIC_TOKENS, bounds[found.post])
+    end = np.minimum(last + 1 + _TOPIC_TOKENS, bounds[found.post + 1])
+    own = found.batch.topic_between(first, last + 1)
+    rest = found.batch.topic_between(start, end) - own
+    to_rest = _dot(unit_rows(rest)[found.owner], topics)
+    to_own = _dot(unit_rows(own)[found.owner], topics)
+    amount = np.log1p(np.sqrt(_dot(rest, rest)) / 100)
+    return columns(to_rest, _lead(found, to_rest, local), to_own, amount[found.owner])
+
+
+def _coherence(found: Candidates, topics: Floats, local: Floats) -> Floats:
+    """How the sense relates to the likeliest entity of each nearby name."""
+    kb, spans, entity = found.batch.kb, found.spans, found.senses["entity"].astype(np.int64)
+    best = found.best_rows(local)
+    anchors = np.flatnonzero(local[best] >= _LEAST_NEIGHBOUR_PROBABILITY)
+    row, other_span = _nearby_pairs(found, anchors)
+    other, span = best[other_span], found.owner[row]
+    bounds = np.searchsorted(row, np.arange(len(entity) + 1))
+    is_repeat = spans.alias[span] == spans.alias[other_span]
+    weight = local[other] * ~is_repeat
+    is_same = entity[row] == entity[other]
+    links = kb.links_to(
+        np.concatenate([entity[row], entity[other]]), np.concatenate([entity[other], entity[row]])
+    )
+    links_out, links_in = links.reshape(2, -1)
+    kinds, parents = found.entities["kind"], found.entities["parent"]
+    is_adjacent = (
+        np.maximum(spans.first[other_span] - spans.last[span], spans.first[span] - spans.last[other_span])
+        <= 2
+    )
+    is_within = parents[row] == entity[other]
+    similarity = _pair_dots(topics, row, other) * ~is_same
+    # A link to an obscure entity says more than one to the United States.
+    rarity = np.log10(np.minimum(kb.ranks(entity[row]), kb.ranks(entity[other])).clip(10, 100_000)) / 5
+    pairs = columns(
+        np.ones(len(row)),
+        similarity,
+        links_out,
+        links_in,
+        (links_out | links_in) * rarity,
+        links_out & links_in,
+        is_same,
+        is_within,
+        is_within & is_adjacent,
+        (parents[other] == entity[row]) & is_adjacent,
+        (kinds[row] == kinds[other]) & (kinds[row] > 0) & ~is_same,
+        (kinds[other] == _TEAM) & ~is_same,
+    )
+    strongest = group_reduce(np.maximum, pairs * weight[:, None], bounds)
+    mean = group_reduce(np.add, similarity * weight, bounds) / (group_reduce(np.add, weight, bounds) + 0.3)
+    leads = [_lead(found, values, local) for values in (mean, strongest[:, 1], strongest[:, 4])]
+    return columns(strongest, mean, *leads)
+
+
+def _nearby_pairs(found: Candidates, anchors: Ints) -> tuple[Ints, Ints]:
+    """Each row with each anchor span that is near it, in its post, and clear of its span."""
+    first, last, post = found.spans.first, found.spans.last, found.post
+    middle = np.searchsorted(anchors, np.arange(len(first)))
+    low = np.maximum(middle - _NEIGHBOURS, np.searchsorted(post[anchors], post))
+    high = np.minimum(middle + _NEIGHBOURS + 1, np.searchsorted(post[anchors], post, "right"))
+    nearby, row = expand(low[found.owner], (high - low)[found.owner])
+    span, other = found.owner[row], anchors[nearby]
+    is_clear = (first[other] > last[span]) | (last[other] < first[span])
+    return row[is_clear], other[is_clear]
+
+
+def _lead(found: Candidates, values: Floats, local: Floats) -> Floats:
+    """How far each row's value is above the mean of its span's likely senses."""
+    weights = local + 1e-3
+    means = group_reduce(np.add, values * weights, found.bounds) / group_reduce(np.add, weights, found.bounds)
+    lead: Floats = values - means[found.owner]
+    return lead
+
+
+def _pair_dots(vectors: Floats, left: Ints, right: Ints) -> Floats:
+    """A few pairs at a time: gathering all their vectors at once takes gigabytes for a long post."""
+    parts = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(left) + 1, _PAIRS_AT_ONCE))
+    return np.concatenate([_dot(vectors[left[part]], vectors[right[part]]) for part in parts])
+
+
+def _dot(left: Floats, right: Floats) -> Floats:
+    products: Floats = np.einsum("ij,ij->i", left, right)
+    return products

@@ -1,0 +1,36 @@
+"""The words next to a span that hint at what it is: one lands "in Chicago", but loses "vs Chicago"."""
+
+import numpy as np
+
+from twite.base.arrays import Bools, Ints, one_hot
+from twite.text.tokens import Role, Tokens
+
+_BEFORE = (
+    "in", "at @", "to into", "from", "near around outside across", "of", "on", "the",
+    "a an my your our his her", "with w and &", "by ft feat", "for", "vs v against beat beats over", ",",
+    "go team lets love",
+)  # fmt: skip
+_AFTER = (
+    "'s",
+    ",",
+    "vs v beat beats win wins lost",
+    "is was has",
+    "are were have",
+    "fans fan game",
+    "and &",
+    "- :",
+)
+_NUMBER_BEFORE, _NUMBER_AFTER = (
+    {word: n for n, words in enumerate(side) for word in words.split()} for side in (_BEFORE, _AFTER)
+)
+
+
+def cues(tokens: Tokens, first: Ints, last: Ints) -> Bools:
+    """For each span, which class of word stands before it, and which after."""
+    before = first - 1 - (tokens.role[first] == Role.TAG_FIRST)
+    sides = []
+    for at, numbers, classes in ((before, _NUMBER_BEFORE, _BEFORE), (last + 1, _NUMBER_AFTER, _AFTER)):
+        is_inside = (at >= tokens.bounds[tokens.post[first]]) & (at < tokens.bounds[tokens.post[first] + 1])
+        found = [numbers.get(tokens.words[each].text.lower(), -1) for each in (at * is_inside).tolist()]
+        sides.append(one_hot(np.where(is_inside, np.array(found, np.int64), -1), len(classes)))
+    return np.concatenate(sides, axis=1)

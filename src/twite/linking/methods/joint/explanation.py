@@ -1,0 +1,62 @@
+"""Why a span's best sense won, from the effect of each kind of evidence on its score."""
+
+import numpy as np
+
+from twite.base.arrays import Floats, Ints, columns
+from twite.linking.methods.joint.network import Network
+from twite.linking.methods.joint.ranker import Ranking
+from twite.records import Explanation
+
+_IN_WORDS = {
+    "tagger": "how much it reads as a name here",
+    "wording": "its words and their case",
+    "spelling": "how the entity's name is written",
+    "prior": "how often the name means this entity",
+    "popularity": "how well known the entity is",
+    "type": "the type of thing that fits the sentence",
+    "cues": "the words next to it",
+    "topic": "the post's topic",
+    "coherence": "the post's other names",
+}
+_NOTABLE = 0.2
+
+
+def explain(network: Network, ranking: Ranking, rows: Ints, *, linked: bool) -> Explanation:
+    """`rows` are one span's senses, best first."""
+    features = columns(*(block[rows[:2]] for block in ranking.evidence.values())).astype(np.float64)
+    effects = _effects(network, ranking, features[0], network.mean)
+    labels = [_label(ranking, row) for row in rows[:2].tolist()]
+    if not linked:
+        summary = f"Not linked: the best candidate, {labels[0]}, is too unlikely"
+        return Explanation(summary + _reasons({name: -effect for name, effect in effects.items()}), effects)
+    summary = f"Linked to {labels[0]}" + _reasons(effects)
+    if len(labels) > 1:
+        summary += f" Preferred to {labels[1]}" + _reasons(
+            _effects(network, ranking, features[0], features[1])
+        )
+    return Explanation(summary, effects)
+
+
+def _effects(network: Network, ranking: Ranking, features: Floats, baseline: Floats) -> dict[str, float]:
+    """The log-odds that are lost when each kind of evidence is replaced by the baseline's."""
+    widths = [block.shape[1] for block in ranking.evidence.values()]
+    kind_of_column = np.arange(len(widths)).repeat(widths)
+    scores = network.scores(
+        np.where(kind_of_column == np.arange(-1, len(widths))[:, None], baseline, features)
+    )
+    return {
+        name: round(float(scores[0] - score), 2) + 0.0
+        for name, score in zip(ranking.evidence, scores[1:], strict=True)
+    }
+
+
+def _reasons(effects: dict[str, float]) -> str:
+    strongest = sorted(
+        (name for name in effects if effects[name] >= _NOTABLE), key=lambda name: -effects[name]
+    )[:2]
+    return (", mainly for " + " and ".join(_IN_WORDS[name] for name in strongest) if strongest else "") + "."
+
+
+def _label(ranking: Ranking, row: int) -> str:
+    entity = ranking.found.batch.kb.entity(int(ranking.found.senses["entity"][row]))
+    return f"{entity.title or entity.qid} ({ranking.probabilities[row]:.2f})"

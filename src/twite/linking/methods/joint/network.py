@@ -1,0 +1,29 @@
+"""A small network that scores senses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from twite.base.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Network:
+    """Layers of weights and biases, with ReLU between, over standardised columns."""
+
+    mean: Floats
+    scale: Floats
+    layers: list[tuple[Floats, Floats]]
+
+    def activations(self, features: Floats) -> list[Floats]:
+        """The input of each layer, and last the scores."""
+        values: list[Floats] = [(features - self.mean) * self.scale]
+        for number, (weights, bias) in enumerate(self.layers, 1):
+            output = values[-1] @ weights
+            output += bias
+            values.append(output if number == len(self.layers) else np.maximum(output, 0, out=output))
+        return values
+
+    def scores(self, features: Floats) -> Floats:
+        """Each sense's log-odds against leaving its span unlinked."""
+        return self.activations(features)[-1][:, 0]

@@ -1,0 +1,3 @@
+"""From files as people have them to posts."""
+
+INPUT_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl", "json", "text")

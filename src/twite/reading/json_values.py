@@ -1,0 +1,179 @@
+"""The records of a JSON file of any size: one a line, in an array, or simply one after another."""
+
+import json
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from twite.reading.entries import LONGEST_RECORD, TOO_LONG, Entry, is_utf8
+from twite.reading.lines import NOT_UTF8
+from twite.reading.text import Text
+
+ENVELOPES = ("orderedItems", "posts", "tweets", "statuses", "feed", "items", "results", "records", "data")
+_DECODER = json.JSONDecoder(strict=False)
+# Stricter: it refuses NaN and half an emoji, which real files have.
+_QUICK_DECODER = msgspec.json.Decoder(dict)
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,;\ufeff\x1e]+|window\.YTD\.[\w.]+\s*=)*+")
+_OPENS_ARRAY = re.compile(r'\[\s*(?:[{"\[\]]|\Z)')
+_ENVELOPE = re.compile(rf'"(?:{"|".join(ENVELOPES)})"\s*:\s*\[')
+_LINE_END = re.compile(r"[\r\n]")
+_BRACE_OR_NEW_RECORD = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"|[{}]|[\r\n](?=\{)')
+_FIRST_KEY = re.compile(r'\{\s*"[^"]{1,100}"')
+_READ_AHEAD = 1 << 16
+# A value that fails this close to the end of what has been read may just be incomplete.
+_LONGEST_TOKEN = 16
+
+
+class _Scanner:
+    def __init__(self, text: Text) -> None:
+        self._text = text
+        self._buffer, self._at, self._line = "", 0, 1
+        # What stands before the next record on its line, if that is only space.
+        self._indent: str | None = ""
+
+    def __iter__(self) -> Iterator[Entry]:
+        in_array = in_envelope = holds_objects = False
+        while True:
+            if not in_array:
+                yield from self._whole_lines()
+            if not (opener := self._next_character()):
+                break
+            if opener == "]" or (not in_array and _OPENS_ARRAY.match(self._buffer, self._at)):
+                self._take(self._at + 1)
+                in_array = opener == "["
+                if in_envelope and not in_array:
+                    # The envelope's other fields are read as an object, and dropped.
+                    self._buffer, self._at, in_envelope = '{"":0' + self._buffer[self._at :], 0, False
+                    if (rest := self._decode()).fault:
+                        yield self._rejected(rest.fault)
+                continue
+            entry = self._decode()
+            if entry.fault and not entry.value and not in_array and self._enter_envelope(entry.fault):
+                in_array = in_envelope = True
+            elif entry.fault:
+                in_array = in_envelope
+                yield entry if entry.value else self._rejected(entry.fault)
+            elif isinstance(entry.value, str) and in_array and not holds_objects:
+                yield Entry(entry.line, {"text": entry.value})
+            else:
+                holds_objects = True
+                yield entry
+        if in_array and not self._text.damage:
+            yield Entry(self._line, "", "the file ends inside its array, so it may have been cut short")
+
+    def _whole_lines(self) -> Iterator[Entry]:
+        """The quick way, for as long as each line is one object."""
+        if len(self._buffer) - self._at > 2 or self._buffer[self._at :].strip():
+            return
+        self._take(len(self._buffer))
+        while self._indent == "":
+            self._buffer, self._at = self._text.piece(), 0
+            try:
+                value = _QUICK_DECODER.decode(self._buffer) if self._buffer.endswith("\n") else None
+            except (msgspec.DecodeError, ValueError, RecursionError):
+                return
+            if value is None:
+                return
+            self._at, self._line = len(self._buffer), self._line + 1
+            yield Entry(self._line - 1, value)
+
+    def _next_character(self) -> str:
+        while True:
+            if gap := _BETWEEN_RECORDS.match(self._buffer, self._at):
+                self._take(gap.end())
+            if self._at < len(self._buffer) or not self._read(1):
+                return self._buffer[self._at : self._at + 1]
+
+    def _decode(self) -> Entry:
+        """The next value. If it is not JSON, nothing is taken."""
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._buffer, self._at)
+            except RecursionError:
+                return Entry(self._line, None, "the record is nested too deeply")
+            except json.JSONDecodeError as error:
+                size = len(self._buffer) - self._at
+                is_open = error.pos > len(self._buffer) - _LONGEST_TOKEN or error.msg.startswith(
+                    "Unterminated"
+                )
+                if is_open and size > LONGEST_RECORD:
+                    return Entry(self._line, None, TOO_LONG)
+                wanted = min(max(size, _READ_AHEAD), LONGEST_RECORD + 1 - size)
+                if not is_open or self._end_of_lone_line() or not self._read(wanted):
+                    return Entry(
+                        self._line, None, f"this is not valid JSON ({error.msg.removesuffix(' at')})"
+                    )
+            except ValueError as error:
+                return Entry(self._line, None, str(error))
+            else:
+                line, written = self._line, self._take(end)
+                return Entry(line, value) if is_utf8(written) else Entry(line, written, NOT_UTF8)
+
+    def _enter_envelope(self, fault: str) -> bool:
+        """So that a list which is too long, or broken somewhere, is read a record at a time."""
+        found = _ENVELOPE.search(self._buffer, self._at, self._at + _READ_AHEAD)
+        if found and fault != TOO_LONG:
+            # A page of API v2 is no use without its end, and a line of JSON Lines is one record.
+            is_outermost = self._buffer.count("{", self._at, found.start()) == 1
+            if self._end_of_lone_line() or not is_outermost or found[0].startswith('"data"'):
+                return False
+        return bool(found and self._take(found.end()))
+
+    def _end_of_lone_line(self) -> int | None:
+        """Where the record ends, if it has a line to itself."""
+        found = _LINE_END.search(self._buffer, self._at) if self._indent is not None else None
+        if found and not self._buffer[self._at : found.start()].rstrip().endswith(("{", "[", ",")):
+            return found.start()
+        return None
+
+    def _rejected(self, fault: str) -> Entry:
+        """Pass over a record that is not JSON."""
+        line, indent = self._line, self._indent
+        while (end := self._end_of_lone_line() or self._end_of_record()) is None:
+            size = len(self._buffer) - self._at
+            if size > LONGEST_RECORD or not self._read(max(size, _READ_AHEAD)):
+                break
+        if end is not None:
+            return Entry(line, self._take(end), fault)
+        written = self._take(len(self._buffer))
+        while self._read(1) and not self._buffer.startswith(f"{indent or ''}{{", self._at):
+            self._take(len(self._buffer))
+            while not self._buffer.endswith(("\n", "\r")) and self._read(1):
+                self._take(len(self._buffer))
+        return Entry(line, written, fault)
+
+    def _end_of_record(self) -> int | None:
+        """Where the next line opens a record at the same depth, or else where the braces close."""
+        if self._indent is not None:
+            found = re.compile(rf"[\r\n](?={self._indent}\{{)").search(self._buffer, self._at)
+            return found.start() if found else None
+        # A stray quotation mark turns the strings inside out, so a record that opens alike ends this one too.
+        key = _FIRST_KEY.match(self._buffer, self._at)
+        alike = key and re.compile(rf"\}}(?=\s*,\s*{re.escape(key[0])})").search(self._buffer, self._at)
+        depth, end = 0, alike.end() if alike else None
+        for token in _BRACE_OR_NEW_RECORD.finditer(self._buffer, self._at, end or len(self._buffer)):
+            depth += (token[0] == "{") - (token[0] == "}")
+            if token[0] in "\r\n" or (token[0] == "}" and depth <= 0):
+                return token.end()
+        return end
+
+    def _take(self, end: int) -> str:
+        taken, self._at = self._buffer[self._at : end], end
+        self._line += taken.count("\n") or taken.count("\r")
+        last_line = taken[max(taken.rfind("\n"), taken.rfind("\r")) + 1 :]
+        before = "" if len(last_line) < len(taken) else self._indent
+        self._indent = None if before is None or last_line.strip() else before + last_line
+        return taken
+
+    def _read(self, least: int) -> bool:
+        pieces, size = [self._buffer[self._at :]], 0
+        while size < least and (piece := self._text.piece()):
+            pieces.append(piece)
+            size += len(piece)
+        self._buffer, self._at = "".join(pieces), 0
+        return size > 0
+
+
+def json_values(text: Text) -> Iterator[Entry]:
+    return iter(_Scanner(text))

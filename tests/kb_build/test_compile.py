@@ -1,0 +1,101 @@
+import pytest
+
+from tests.tables import ALIASES, ENTITIES, write_tables
+from twite import TwiteError
+from twite.kb.store import KnowledgeBase
+from twite.kb_build import compile as compiling
+from twite.kb_build.compile import compile_kb
+from twite.kb_build.files import published_whole
+
+
+def built(tmp_path, **tables):
+    compile_kb(write_tables(tmp_path / "tables", **tables), tmp_path / "kb")
+    return KnowledgeBase(tmp_path / "kb")
+
+
+@pytest.mark.parametrize(
+    ("title", "type_", "kind"),
+    [
+        ("Syracuse, New York", "LOC", "city"),  # through a cycle of subclasses
+        ("Barack Obama", "PER", "politician"),
+        ("Syracuse Orange", "ORG", "sports team"),
+        ("Zorblax Airways", "ORG", "airline"),
+        ("Quindle (film)", "MISC", "film"),
+        ("New York", "LOC", "state"),
+        ("Quindle", None, None),
+    ],
+)
+def test_types_and_kinds(small_kb, title, type_, kind):
+    assert small_kb.entity(small_kb.by_title(title))[3:5] == (type_, kind)
+
+
+def test_titles_alone_make_a_kb_and_take_the_core_list(tmp_path):
+    kb = built(tmp_path, entities=[{"id": 5, "title": "Houston Astros"}], aliases=[], links=[], classes=[])
+    assert len(kb.entities) == 1
+    assert kb.lookup("Stros")["entity"].tolist() == kb.lookup("@astros")["entity"].tolist() == [0]
+    assert kb.entity(0).type == "ORG"
+
+
+def test_the_core_list_can_be_left_out(small_kb):
+    assert len(small_kb.lookup("@BarackObama")) == 0
+
+
+def test_another_language_gets_its_own_addresses_and_no_core_list(tmp_path):
+    (write_tables(tmp_path / "tables") / "tables.json").write_text('{"wiki": "de"}')
+    kb = built(tmp_path)
+    assert kb.entity(kb.by_qid("Q76")).url == "https://de.wikipedia.org/wiki/Barack_Obama"
+    assert not kb.manifest.has_core_list
+
+
+def test_priors_do_not_change_with_the_number_of_anchors(small_kb, tmp_path):
+    aliases = [(*row[:3], 40 * row[3]) for row in ALIASES]
+    compile_kb(write_tables(tmp_path / "tables", aliases=aliases), tmp_path / "kb", core_list=None)
+    assert KnowledgeBase(tmp_path / "kb").senses["prior"] == pytest.approx(small_kb.senses["prior"])
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ({"entities": []}, "entities.parquet is missing"),
+        ({"entities": [{"title": "A"}]}, "lacks the column id"),
+        ({"entities": [*ENTITIES, {"id": 1, "title": "B"}]}, "used twice"),
+        ({"entities": [*ENTITIES, {"id": 99, "title": " "}]}, "neither a title nor a qid"),
+        ({"entities": [*ENTITIES, {"id": 99, "qid": "42"}]}, "not like Q42"),
+        ({"entities": [*ENTITIES, {"id": 99, "title": "B", "lat": 120.0}]}, "out of range"),
+        ({"entities": [{"id": "one", "title": "A"}]}, "cannot read .*entities.parquet"),
+        ({"aliases": [(404, "Ghost", "anchor", 1)]}, "no known entity .*Ghost"),
+    ],
+)
+def test_bad_tables_are_named_and_leave_nothing(tmp_path, tables, message):
+    with pytest.raises(TwiteError, match=message):
+        built(tmp_path, **tables)
+    assert [path.name for path in tmp_path.iterdir()] == ["tables"]
+
+
+def test_a_failed_build_leaves_the_old_kb(tmp_path, monkeypatch):
+    before = built(tmp_path).manifest
+
+    def fail(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(compiling, "write_topics", fail)
+    with pytest.raises(TwiteError, match="No space"):
+        built(tmp_path)
+    assert KnowledgeBase(tmp_path / "kb").manifest == before
+
+
+def test_the_same_tables_give_the_same_build(tmp_path):
+    assert built(tmp_path).manifest.build_id == built(tmp_path).manifest.build_id
+
+
+def test_a_folder_with_other_files_is_never_replaced(tmp_path):
+    (tmp_path / "kb").mkdir()
+    (tmp_path / "kb" / "thesis.tex").write_text("years of work")
+    with pytest.raises(TwiteError, match=r"thesis\.tex"):
+        built(tmp_path)
+    assert (tmp_path / "kb" / "thesis.tex").exists()
+
+
+def test_two_builds_cannot_write_one_kb(tmp_path):
+    with published_whole(tmp_path / "kb"), pytest.raises(TwiteError, match="another build"):
+        built(tmp_path)
