@@ -88,7 +88,7 @@ def plot(kb: KnowledgeBase) -> None:
     for axes in (curves, calibration):
         axes.grid(alpha=0.3)
         axes.legend(loc="lower left" if axes is curves else "upper left")
-    figure.savefig(REPOSITORY / "docs" / "precision-recall.png", dpi=100)
+    figure.savefig(REPOSITORY / "docs" / "images" / "precision-recall.png", dpi=100)
 
 
 def main() -> None:

@@ -2,24 +2,64 @@
 
 import gzip
 import os
+import pty
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# Code, and the output that the page shows directly below it.
+BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
+INSTALL = re.compile(r"pip install \S+ && ")
 # These install, download, need large data or run until stopped. Ray and the servers have tests of their own.
 NOT_RUN = re.compile(r"pip install|python -m|twite (kb build|serve|label)|--engine ray|bilstm|^cd ")
 WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text()) and page.stem != "models"]
 
 
-@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def on_a_terminal(command, **options):
+    """The exit status, and all that a reader would see."""
+    screen, terminal = pty.openpty()
+    seen = b""
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=terminal, stderr=terminal, **options
+    ) as process:
+        os.close(terminal)
+        with suppress(OSError):  # how Linux ends a terminal's output
+            while part := os.read(screen, 1 << 16):
+                seen += part
+    os.close(screen)
+    return process.returncode, seen.decode()
+
+
+def shows(output, shown):
+    """Whether the shown lines follow each other in the output. An … stands for anything left out."""
+
+    def squeezed(text):
+        # A progress bar redraws its line, and only the last drawing stays.
+        lines = (line.rpartition("\r")[2].split() for line in text.replace("\r\n", "\n").split("\n"))
+        return [" ".join(words) for words in lines if words]
+
+    pattern = "".join(
+        r"(?:.*\n)*?" if line == "…" else ".*".join(map(re.escape, line.split("…"))) + "\n"
+        for line in squeezed(shown)
+    )
+    return bool(re.search(f"^{pattern}", "\n".join(squeezed(output)) + "\n", re.MULTILINE))
+
+
+def test_shown_output_must_match():
+    assert shows("a  1\r\nb 2\r\nc 3\r\n", "a 1\n…\nc …\n")
+    assert not shows("a 1\nb 2\nc 3\n", "a 1\nc 3\n")
+    assert not shows("a 12\n", "a 1\n")
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_examples(page, tmp_path, request):
     folder = shutil.copytree(ROOT / "examples", tmp_path / "examples")
     text = page.read_text()
@@ -36,16 +76,17 @@ def test_examples(page, tmp_path, request):
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "no_proxy": "*",
     }
-    for language, code in BLOCK.findall(text):
-        lines = "\n".join(line for line in code.splitlines() if not NOT_RUN.search(line))
+    for language, code, shown in BLOCK.findall(text):
+        lines = "\n".join(line for line in INSTALL.sub("", code).splitlines() if not NOT_RUN.search(line))
         command = (
             ["bash", "-eo", "pipefail", "-c", lines] if language == "sh" else [sys.executable, "-c", code]
         )
-        result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-        assert result.returncode == 0, f"{code}\n{result.stderr}"
+        status, output = on_a_terminal(command, cwd=folder, env=environment)
+        assert status == 0, f"{code}\n{output}"
+        assert not lines.strip() or shows(output, shown), f"{code}\n{output}"
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CREDITS.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CREDITS.md"], ids=lambda page: str(page.relative_to(ROOT)))
 def test_links(page):
     for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page

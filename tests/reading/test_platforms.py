@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.formats.test_reading import zipped
+from tests.reading.test_reading import zipped
 from twite import read_posts
 
 WHOLE = "R&D at @Acme goes on and on"

@@ -8,7 +8,7 @@ import psutil
 import pyarrow.parquet as pq
 import pytest
 
-from tests.corpus.test_long_runs import command
+from tests.run.test_long_runs import command
 
 pytest.importorskip("ray", reason="needs the ray extra")
 

@@ -14,12 +14,13 @@ from twite.base.files import (
     JOURNAL_ENDING,
     REJECTS_ENDING,
     SETTINGS_ENDING,
+    STANDARD_INPUT,
     UNFINISHED_ENDING,
     ending_of,
     stamp_of,
 )
 from twite.errors import TwiteError, cannot_read
-from twite.reading.lines import STANDARD_INPUT, display_name
+from twite.reading.lines import display_name
 
 FORMAT_BY_ENDING = {
     ".csv": "csv",

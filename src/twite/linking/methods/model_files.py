@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
+from twite.base.versions import check_version
 from twite.errors import TwiteError
 
 
@@ -26,8 +27,7 @@ def model_file(path: Path, type_: type[Stored], format: str, version: int) -> It
         header = msgspec.json.decode(content, type=ModelFile)
         if header.format != format:
             raise TwiteError(f"{path} is a {header.format}, not a {format}; check --method")
-        if header.version > version:
-            raise TwiteError(f"the model {path} has a newer format ({header.version}); upgrade Twite")
+        check_version(f"the model {path}", header.version, range(1, version + 1))
         yield msgspec.json.decode(content, type=type_)
     except OSError as error:
         raise TwiteError(f"cannot read the model {path}: {error.strerror}") from error
