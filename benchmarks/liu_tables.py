@@ -89,7 +89,7 @@ class Posts:
         self.windows: Callable[[float, bool], list[Window]] = cache(
             lambda likeness, as_printed: gold_windows(posts, KB, likeness, f1_as_printed=as_printed)
         )
-        self.batch = Batch.of(posts, KB, Tokenizer(KB.frequencies))
+        self.batch = Batch(posts, KB, Tokenizer(KB.frequencies))
 
     def linked(
         self, choose: Callable[[Problem], Ints], likeness: float = NO_BORROWING, as_printed: bool = False

@@ -19,7 +19,7 @@ def with_spans(gold: Sequence[GoldPost], kb: KnowledgeBase) -> list[Post]:
     """Each entity takes its longest alias in the post or, failing that, the words most like its title."""
     tokenize, posts = Tokenizer(kb.frequencies), []
     for post, entities in gold:
-        tokens = Batch.of([post], kb, tokenize).tokens
+        tokens = Batch([post], kb, tokenize).tokens
         is_end = tokens.keyed | (tokens.role == Role.HANDLE)
         runs = [
             (tokens.start.item(first), tokens.end.item(last))

@@ -26,9 +26,9 @@ from twite.config import Config
 from twite.linking.batch import Batch, batches_of
 from twite.linking.candidates import open_candidates
 from twite.linking.features.local import local_evidence
-from twite.linking.matches import find_matches
 from twite.linking.methods.joint.method import JointMethod
-from twite.linking.methods.joint.ranker import Ranker, Ranking, add_context, probabilities_of
+from twite.linking.methods.joint.ranker import Ranking, add_context, probabilities_of
+from twite.linking.methods.joint.stored import load_ranker
 from twite.linking.taggers.bundled import BundledTagger
 from twite.text.tokens import Tokenizer
 
@@ -73,12 +73,11 @@ def stages(linker: Linker, texts: list[str]) -> Counter[str]:
         spent[stage] += time.perf_counter() - began
         return result
 
-    kb, tagger, ranker = linker.kb, BundledTagger(), Ranker.load()
+    kb, tagger, ranker = linker.kb, BundledTagger(), load_ranker()
     tokenize, method = Tokenizer(kb.frequencies), JointMethod(tagger, Config(), ranker)
     for posts in batches_of(map(Post, texts)):
-        tokens = timed("Tokens", tokenize, [post.text for post in posts])
-        matches = timed("Alias matches", find_matches, kb, tokens)
-        batch = timed("Word pieces and topics", Batch, posts, matches)
+        batch = timed("Tokens", Batch, posts, kb, tokenize)
+        timed("Alias matches", getattr, batch, "matches")
         tagging = timed("Tagger", tagger.read, batch)
         found = timed("Candidates", open_candidates, batch, tagging)
         evidence = timed("Local evidence", local_evidence, found)

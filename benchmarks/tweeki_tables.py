@@ -39,7 +39,7 @@ def detection(tagger_name: str, ner_set: str) -> Detection:
     posts = list(read_conll(NER_SETS[ner_set], join_handles=is_btc))
     tagger, tokenize, names, done = load_tagger(tagger_name), Tokenizer(KB.frequencies), [], 0
     for chosen in batches_of(posts):
-        names += [name._replace(post=name.post + done) for name in tagger.tag(Batch.of(chosen, KB, tokenize))]
+        names += [name._replace(post=name.post + done) for name in tagger.tag(Batch(chosen, KB, tokenize))]
         done += len(chosen)
     # BTC has no MISC class, so it cannot say whether such a name is right.
     return score_detection(

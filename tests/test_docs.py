@@ -43,6 +43,7 @@ def shows(output, shown):
 
     def squeezed(text):
         # A progress bar redraws its line, and only the last drawing stays.
+        text = re.sub(r"in [\d.]+ s\b", "in some seconds", text)
         lines = (line.rpartition("\r")[2].split() for line in text.replace("\r\n", "\n").split("\n"))
         return [" ".join(words) for words in lines if words]
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from twite import Linker, Post, Span, TwiteError
+from twite.linking.methods.joint.ranker import Ranker
 from twite.records import LONGEST_POST
 
 PIECES = [
@@ -105,3 +106,23 @@ def test_a_long_post_is_linked_to_its_end(linker):
 def test_bad_calls_say_what_is_wrong(linker, call, message):
     with pytest.raises(TwiteError, match=message):
         call(linker)
+
+
+@pytest.mark.parametrize("tagger", ["bundled", "given"])
+def test_no_name_is_lost_or_doubled_where_a_long_post_is_cut(builtin_kb, tagger):
+    sentence = "Then Barack Obama spoke again. "
+    spans = [Span(5 + at * len(sentence), 17 + at * len(sentence)) for at in range(1000)]
+    linked = Linker(builtin_kb, tagger=tagger).link(Post(sentence * 1000, mentions=spans))
+    assert [(m.start, m.end, m.title) for m in linked.mentions] == [
+        (span.start, span.end, "Barack Obama") for span in spans
+    ]
+
+
+@pytest.mark.parametrize("unit", ["a.", "Paris Jordan Washington Chelsea Georgia "])
+def test_a_dense_post_is_ranked_a_bounded_part_at_a_time(builtin_kb, monkeypatch, unit):
+    sizes, rank = [], Ranker.rank
+    monkeypatch.setattr(
+        Ranker, "rank", lambda self, found: sizes.append(len(found.senses)) or rank(self, found)
+    )
+    Linker(builtin_kb).link(unit * (60_000 // len(unit)))
+    assert 0 < max(sizes) <= 25_000

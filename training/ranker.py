@@ -23,7 +23,8 @@ from twite.base import packaged
 from twite.kb.store import KnowledgeBase
 from twite.linking.batch import Batch
 from twite.linking.candidates import Candidates, open_candidates
-from twite.linking.features.local import Evidence, local_evidence
+from twite.linking.features.evidence import Evidence
+from twite.linking.features.local import local_evidence
 from twite.linking.methods.joint.fitting import (
     LabelledRows,
     Schedule,
@@ -34,6 +35,7 @@ from twite.linking.methods.joint.fitting import (
 )
 from twite.linking.methods.joint.network import Network
 from twite.linking.methods.joint.ranker import Ranker, add_context
+from twite.linking.methods.joint.stored import load_ranker, ranker_json
 from twite.linking.taggers.bundled import BundledTagger
 from twite.text.tokens import Tokenizer
 
@@ -59,7 +61,7 @@ def chunks_of(examples: Sequence[Example], kb: KnowledgeBase, weights: Path) -> 
     tagger, tokenize, chunks = BundledTagger(weights), Tokenizer(kb.frequencies), []
     for at in range(0, len(examples), 500):
         chosen = examples[at : at + 500]
-        batch = Batch.of([example.post for example in chosen], kb, tokenize)
+        batch = Batch([example.post for example in chosen], kb, tokenize)
         found = open_candidates(batch, tagger.read(batch))
         chunks.append(Chunk(chosen, found, local_evidence(found)))
     return chunks
@@ -105,11 +107,9 @@ def train(
         these: Sequence[Chunk], widths: Sequence[int], schedule: Schedule, seeds: range
     ) -> list[Network]:
         lessons = joined(lessons_of(chunk, weigh) for chunk in these)
-        blocks = these[0].evidence.items()
-        used = np.concatenate(
-            [np.full(block.shape[1], name not in without.split()) for name, block in blocks]
-        )
-        starts = {seed: random_network(lessons.features, widths, seed) for seed in seeds}
+        names = these[0].evidence.names
+        used = np.array([name.partition(".")[0] not in without.split() for name in names])
+        starts = {seed: random_network(names, lessons.features, widths, seed) for seed in seeds}
         return [
             fit(replace(start, scale=start.scale * used), lessons, schedule, is_fresh=True, seed=seed)
             for seed, start in starts.items()
@@ -131,7 +131,7 @@ def training_chunks(kbs: Sequence[KnowledgeBase]) -> list[Chunk]:
 
 
 def ablate(chunks: list[Chunk], validation: Validation, kb: KnowledgeBase) -> None:
-    shipped = Ranker.load()
+    shipped = load_ranker()
     print(validation.table_header())
 
     def show(name: str, ranker: Ranker, muted: str = "") -> None:
@@ -179,7 +179,7 @@ def main() -> None:
         ablate(chunks, validation, sample)
         return
     ranker = validation.calibrated(train(chunks, members=MEMBERS))
-    packaged.RANKER.write_bytes(ranker.to_json())
+    packaged.RANKER.write_bytes(ranker_json(ranker))
     print(
         f"threshold {ranker.threshold}, discount {ranker.discount}",
         validation.table_header(),

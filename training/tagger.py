@@ -87,7 +87,7 @@ class Trainer:
         self.swap = NameSwapper(self.sample_kb)
 
     def new_network(self) -> Network:
-        inputs = tagger_inputs(Batch.of([Post("a")], self.sample_kb, self.tokenize))
+        inputs = tagger_inputs(Batch([Post("a")], self.sample_kb, self.tokenize))
         return Network(pretrained_pieces(), inputs["features"].shape[1])
 
     def fit(self, network: Network, epochs: list[list[Lesson]], rate: float) -> None:
@@ -123,7 +123,7 @@ class Trainer:
         texts = [example.post.text for example in examples]
         texts = list(map(recased, texts)) if self.recases else texts
         kb = self.builtin_kb if random.random() < BUILTIN_KB_SHARE else self.sample_kb
-        batch = Batch.of([Post(text) for text in texts], kb, self.tokenize)
+        batch = Batch([Post(text) for text in texts], kb, self.tokenize)
         tokens, inputs = batch.tokens, tagger_inputs(batch)
         allowed = allowed_labels(tokens, examples)
         soft = np.zeros(allowed.shape, np.float32)
@@ -154,7 +154,7 @@ class Trainer:
         tagger, everything = BundledTagger(weights), [example.post for example in validation]
 
         def f1(posts: list[Post], kb: KnowledgeBase = self.sample_kb) -> str:
-            names = tagger.tag(Batch.of(posts, kb, self.tokenize))
+            names = tagger.tag(Batch(posts, kb, self.tokenize))
             return f"{score_detection(posts, names, handles=False).spans.f1:.1f}"
 
         lowered = [Post(in_case(post.text, str.lower), mentions=post.mentions) for post in everything]

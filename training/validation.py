@@ -24,9 +24,9 @@ from twite.kb.respelling import Reached
 from twite.kb.store import KnowledgeBase
 from twite.linking.batch import Batch
 from twite.linking.candidates import Candidates, open_candidates
-from twite.linking.matches import is_guessed
 from twite.linking.methods.joint.method import JointMethod
 from twite.linking.methods.joint.ranker import Ranker, Ranking
+from twite.linking.profiles import is_guessed
 from twite.linking.taggers.bundled import BundledTagger
 from twite.records import Post, Span
 from twite.text.tokens import Tokenizer
@@ -86,8 +86,7 @@ class Validation:
     def __init__(self, kb: KnowledgeBase, tagger: Path = packaged.TAGGER) -> None:
         self._tagger = BundledTagger(tagger)
         batches = {
-            source: Batch.of(posts, kb, Tokenizer(kb.frequencies))
-            for source, posts in validation_sets().items()
+            source: Batch(posts, kb, Tokenizer(kb.frequencies)) for source, posts in validation_sets().items()
         }
         self._found = {
             source: open_candidates(batch, self._tagger.read(batch)) for source, batch in batches.items()
@@ -166,7 +165,7 @@ class Validation:
     def _muted(self, found: Candidates, muted: str) -> Bools:
         rows = (
             is_guessed(found.senses),
-            (found.route >= Reached.TRIMMED)[found.owner],
+            (found.reached >= Reached.TRIMMED)[found.owner],
             found.spans.cuts_a_hashtag[found.owner],
         )
         return dict(zip(self.MUTABLE, rows, strict=True)).get(muted, np.zeros(len(found.owner), bool))

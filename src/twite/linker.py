@@ -14,6 +14,7 @@ from twite.errors import UsageError
 from twite.kb.overlay import Overlay
 from twite.kb.store import KnowledgeBase
 from twite.linking.batch import Batch, batches_of
+from twite.linking.long_posts import pieces_of
 from twite.linking.methods import load_method
 from twite.linking.methods.decisions import Decision
 from twite.linking.methods.display_names import with_display_names
@@ -25,6 +26,7 @@ from twite.text.languages import language_named
 from twite.text.tokens import Tokenizer
 
 PostLike = str | Post | LinkedPost | Mapping[str, Any]
+_MOST_CHARACTERS_A_WINDOW = 1_000_000
 
 
 class Linker:
@@ -93,17 +95,25 @@ class Linker:
         if self._method.window is None:
             return batches_of(posts)
         # A window's posts sway each other, so a pause must not move its edge.
-        return batches_of((post for post in posts if post is not None), self._method.window)
+        unpaused = (post for post in posts if post is not None)
+        return batches_of(unpaused, self._method.window, _MOST_CHARACTERS_A_WINDOW)
 
     def link_batch(self, posts: Sequence[Post]) -> list[LinkedPost]:
-        linked = [post.with_mentions([]) for post in posts]
-        batch = Batch.of(posts, self.kb, self._tokenize)
+        linked, pieces = [post.with_mentions([]) for post in posts], list(pieces_of(posts))
+        parts, first = [piece.post for piece in pieces], 0
+        for part in batches_of(parts) if self.links_posts_apart else [parts]:
+            batch = Batch(part, self.kb, self._tokenize)
+            for decision in self._decide(batch):
+                piece = pieces[first + decision.name.post]
+                piece.add_to(linked[piece.whole].mentions, self._mention(batch, decision))
+            first += len(part)
+        return linked
+
+    def _decide(self, batch: Batch) -> list[Decision]:
         decisions = with_display_names(batch, self._method.decide(batch), self.config)
         if isinstance(self.kb, Overlay):
             decisions = with_own_rules(batch, self.kb, decisions, self.config)
-        for decision in decisions:
-            linked[decision.name.post].mentions.append(self._mention(batch, decision))
-        return linked
+        return decisions
 
     def _mention(self, batch: Batch, decision: Decision) -> Mention:
         name, ranked, is_linked, explanation = decision

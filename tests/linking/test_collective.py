@@ -241,5 +241,12 @@ def test_training(kb, twite, tmp_path, loss):
     assert min(weights.a + weights.w) >= 0
     assert weights.a[2] == weights.a[3]
     report = twite("eval", "gold.jsonl", *options, "--tagger", "given", "--model", "model.json").stdout
-    assert json.loads(report)["links"]["f1"] > 66.7 or loss == "printed"
+    # The printed loss never sees a rival candidate, so it need only match the prior: 2 right of 3.
+    assert json.loads(report)["links"]["f1"] >= {"ranking": 99, "printed": 66.6}[loss]
+    assert weights.w != Weights.untrained().w
     assert "check --method" in twite("link", "--text", "a", "--model", "model.json").stderr
+
+
+def test_a_window_has_a_thousand_posts_of_full_length(kb):
+    posts = [Post("x" * 280)] * 2500
+    assert [len(window) for window in Linker(kb, method="collective").batches(posts)] == [1000, 1000, 500]

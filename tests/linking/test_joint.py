@@ -89,7 +89,7 @@ def test_the_chosen_spans_are_the_best_disjoint_set(triples):
 def test_gradients_agree_with_finite_differences():
     features, sizes = np.random.default_rng(0).normal(size=(5, 4)), np.array([3, 2])
     lessons = LabelledRows(features, np.array([0, 1, 0, 0, 0], bool), sizes, np.ones(2))
-    network = random_network(features, [6])
+    network = random_network(tuple("abcd"), features, [6])
 
     def loss():
         shares = choice_probabilities(network.scores(features), np.arange(2).repeat(sizes), bounds_of(sizes))

@@ -11,5 +11,7 @@ TOPIC_VECTORS = DATA / "topic-vectors.npy"
 TAGGER = DATA / "tagger.onnx"
 COLLECTIVE_WEIGHTS = DATA / "collective.json"
 RANKER = DATA / "ranker.json"
+# Version 1 models of `joint` do not name their columns.
+VERSION_1_COLUMNS = DATA / "ranker-version-1-columns.txt"
 GAZETTEER = DATA / "gazetteer.parquet"
 OUTLINES = DATA / "outlines.json"

@@ -60,8 +60,9 @@ def train(
     with written_whole(out, inputs=[*gold, *filter(None, [dev])], overwrite=overwrite) as file:
         if method == "joint":
             from twite.linking.methods.joint.refitting import refit
+            from twite.linking.methods.joint.stored import ranker_json
 
-            file.write(refit([(posts, links_handles(posts)) for posts in sets], opened).to_json())
+            file.write(ranker_json(refit([(posts, links_handles(posts)) for posts in sets], opened)))
         else:
             from twite.linking.methods.collective import training
 

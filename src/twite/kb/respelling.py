@@ -26,8 +26,8 @@ _WELL_KNOWN_RANK = 100_000
 
 
 def look_up(kb: KnowledgeBase, text: str) -> tuple[int, int]:
-    alias, route = _nearest_alias(kb, text)
-    return kb.as_written(alias, text), route
+    alias, reached = _nearest_alias(kb, text)
+    return kb.as_written(alias, text), reached
 
 
 def _nearest_alias(kb: KnowledgeBase, text: str) -> tuple[int, int]:
@@ -43,9 +43,9 @@ def _nearest_alias(kb: KnowledgeBase, text: str) -> tuple[int, int]:
             spellings.append((trimmed, Reached.TRIMMED))
     else:
         spellings = [(key, Reached.EXACT), *((trimmed, Reached.TRIMMED) for trimmed in _other_endings(key))]
-    for spelling, route in spellings:
+    for spelling, reached in spellings:
         if (alias := kb.alias_number(spelling)) != NO_ALIAS:
-            return alias, route
+            return alias, reached
     if text[0] in "@＠$" or len(key) not in _MISSPELT_LENGTHS:
         return NO_ALIAS, Reached.EXACT
     return _best_known(kb, _slips(key)), Reached.MISSPELT

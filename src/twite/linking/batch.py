@@ -1,14 +1,15 @@
 """A batch of posts, with the analysis that taggers and methods share."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Self
+from functools import cached_property
 
 import numpy as np
 
 from twite.base.arrays import Floats, Ints
 from twite.errors import TwiteError
 from twite.kb.store import KnowledgeBase
-from twite.linking.matches import Matches, find_matches
+from twite.linking.matches import find_matches
+from twite.linking.profiles import Matches
 from twite.records import Post
 from twite.text.pieces import TOPIC_WIDTH
 from twite.text.tokens import Tokenizer
@@ -16,31 +17,52 @@ from twite.text.word_ids import topic_of_tokens, word_ids
 
 # Enough to spread the fixed cost of a batch, and few enough to stay in the processor's cache.
 BATCH_POSTS = 256
-_CHARACTERS_A_POST = 160
+BATCH_CHARACTERS = 160 * BATCH_POSTS
+_MOST_TOKENS = 14_000
 
 
 class Batch:
-    def __init__(self, posts: Sequence[Post], matches: Matches) -> None:
+    def __init__(self, posts: Sequence[Post], kb: KnowledgeBase, tokenize: Tokenizer) -> None:
         self.posts = posts
-        self.matches = matches
-        self.kb = matches.kb
-        self.tokens = matches.tokens
-        self.word_ids: Ints = word_ids(self.tokens.words)
+        self.kb = kb
+        self.tokens = tokenize([post.text for post in posts])
+        self._tokenize = tokenize
+
+    @cached_property
+    def matches(self) -> Matches:
+        return find_matches(self.kb, self.tokens)
+
+    @cached_property
+    def word_ids(self) -> Ints:
+        return word_ids(self.tokens.words)
+
+    @cached_property
+    def _topic_totals(self) -> Ints:
         # Whole numbers, so that a running total carries no rounding from one post to the next.
-        self._topic_totals = np.zeros((len(self.tokens) + 1, TOPIC_WIDTH), np.int32)
-        np.cumsum(topic_of_tokens(self.word_ids, self.tokens), axis=0, out=self._topic_totals[1:])
+        totals = np.zeros((len(self.tokens) + 1, TOPIC_WIDTH), np.int32)
+        np.cumsum(topic_of_tokens(self.word_ids, self.tokens), axis=0, out=totals[1:])
+        return totals
 
     def topic_between(self, start: Ints, end: Ints) -> Floats:
         """The sum of the topics of each run of tokens, with `end` excluded."""
         topics: Floats = (self._topic_totals[end] - self._topic_totals[start]).astype(np.float64)
         return topics
 
-    @classmethod
-    def of(cls, posts: Sequence[Post], kb: KnowledgeBase, tokenize: Tokenizer) -> Self:
-        return cls(posts, find_matches(kb, tokenize([post.text for post in posts])))
+    @property
+    def is_too_large(self) -> bool:
+        """Posts that are mostly signs have far more tokens than their length suggests."""
+        return len(self.tokens) > _MOST_TOKENS and len(self.posts) > 1
+
+    def halves(self) -> list[tuple[int, "Batch"]]:
+        """Each with the number of its first post."""
+        middle = len(self.posts) // 2
+        parts = ((0, self.posts[:middle]), (middle, self.posts[middle:]))
+        return [(first, Batch(posts, self.kb, self._tokenize)) for first, posts in parts]
 
 
-def batches_of(posts: Iterable[Post | None], size: int = BATCH_POSTS) -> Iterator[list[Post]]:
+def batches_of(
+    posts: Iterable[Post | None], size: int = BATCH_POSTS, most_characters: int = BATCH_CHARACTERS
+) -> Iterator[list[Post]]:
     """A `None` marks a pause in the input: it ends the batch, and is passed on as an empty one."""
     batch: list[Post] = []
     characters = 0
@@ -49,7 +71,7 @@ def batches_of(posts: Iterable[Post | None], size: int = BATCH_POSTS) -> Iterato
             if post is not None:
                 batch.append(post)
                 characters += len(post.text)
-            if batch and (post is None or len(batch) >= size or characters >= size * _CHARACTERS_A_POST):
+            if batch and (post is None or len(batch) >= size or characters >= most_characters):
                 yield batch
                 batch, characters = [], 0
             if post is None:

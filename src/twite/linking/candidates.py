@@ -10,7 +10,7 @@ from twite.kb.kinds import TYPE_NAMES, TYPE_NUMBERS
 from twite.kb.respelling import Reached, look_up
 from twite.kb.store import NO_ALIAS
 from twite.linking.batch import Batch
-from twite.linking.matches import Matches
+from twite.linking.profiles import Matches
 from twite.linking.taggers.bundled import Tagging
 from twite.linking.taggers.names import Name, names_at, written_form
 from twite.text.tokens import Role
@@ -29,7 +29,7 @@ class Candidates:
     tagging: Tagging
     spans: Matches
     names: list[Name]
-    route: Ints
+    reached: Ints
     probability: Floats  # that the span is a name, in the tagger's view
     types: Floats
     senses: Array
@@ -86,13 +86,13 @@ def open_candidates(batch: Batch, tagging: Tagging) -> Candidates:
     )
     table = np.concatenate([exact[kept], np.array(looked_up, np.int64).reshape(-1, 4)])
     table = table[table[:, 2] != NO_ALIAS]
-    first, last, alias, route = table[np.lexsort((table[:, 1], table[:, 0]))].T
+    first, last, alias, reached = table[np.lexsort((table[:, 1], table[:, 0]))].T
     spans = Matches(batch.kb, tokens, first, last, alias)
     types = _types(tagging, spans)
     best_types = ((types.argmax(axis=1) + 1) * types.any(axis=1)).tolist()
     names = names_at(tokens, first, last, (TYPE_NAMES[best] for best in best_types))
     probability = tagging.probability(first, last)
-    return Candidates(batch, tagging, spans, names, route, probability, types, *_senses(spans, probability))
+    return Candidates(batch, tagging, spans, names, reached, probability, types, *_senses(spans, probability))
 
 
 def fixed_candidates(batch: Batch, tagging: Tagging, names: list[Name]) -> Candidates:
@@ -100,12 +100,12 @@ def fixed_candidates(batch: Batch, tagging: Tagging, names: list[Name]) -> Candi
     tokens, rows, kept = batch.tokens, [], []
     for name in names:
         first, last = tokens.covering(name.post, name.start, name.end)
-        alias, route = look_up(batch.kb, written_form(tokens, name))
+        alias, reached = look_up(batch.kb, written_form(tokens, name))
         if first <= last and alias != NO_ALIAS:
             first += first < last and tokens.role[first] == Role.HASH
-            rows.append((first, last, alias, route, TYPE_NUMBERS[name.type]))
+            rows.append((first, last, alias, reached, TYPE_NUMBERS[name.type]))
             kept.append(name)
-    firsts, lasts, aliases, routes, stated = np.array(rows, np.int64).reshape(-1, 5).T
+    firsts, lasts, aliases, ways, stated = np.array(rows, np.int64).reshape(-1, 5).T
     spans = Matches(batch.kb, tokens, firsts, lasts, aliases)
     types, is_tagged = _types(tagging, spans), tokens.role[firsts] < Role.HANDLE
     # Another tagger's word counts for a lot, but the bundled tagger keeps a say.
@@ -114,7 +114,7 @@ def fixed_candidates(batch: Batch, tagging: Tagging, names: list[Name]) -> Candi
     types[typed, stated[typed] - 1] += 0.6
     told = np.array([name.probability for name in kept]) * is_tagged
     probability = 0.95 * told + 0.05 * tagging.probability(firsts, lasts)
-    return Candidates(batch, tagging, spans, kept, routes, probability, types, *_senses(spans, probability))
+    return Candidates(batch, tagging, spans, kept, ways, probability, types, *_senses(spans, probability))
 
 
 def _types(tagging: Tagging, spans: Matches) -> Floats:

@@ -159,6 +159,16 @@ class Tokens:
         counts: Ints = totals[last + 1] - totals[first]
         return counts
 
+    def cuts_a_hashtag(self, first: Ints, last: Ints) -> Bools:
+        cuts: Bools = (self.role[first] == Role.TAG_REST) | self.mid_hashtag[last]
+        return cuts
+
+    def is_whole(self, first: Ints, last: Ints) -> Bools:
+        """A name may take part of a hashtag only if it stays inside that hashtag."""
+        stays_inside = self.count_between(~self.in_hashtag, first, last) == 0
+        whole: Bools = ~self.cuts_a_hashtag(first, last) | stays_inside
+        return whole
+
     @cached_property
     def case_shares(self) -> Array:
         """By post, the share of its words in lower, title and upper case."""

@@ -1,11 +1,13 @@
 """Evidence from the rest of the post: its words, and the likely entities of its other names."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from twite.base.arrays import Floats, Ints, columns, expand, group_reduce, unit_rows
 from twite.kb.kinds import KIND_NUMBERS
 from twite.linking.candidates import Candidates
-from twite.linking.features.local import Evidence
+from twite.linking.features.evidence import Columns, Evidence, Features
 
 # A fixed number of neighbours on each side keeps the time linear in a post's length.
 _NEIGHBOURS = 4
@@ -15,14 +17,26 @@ _LEAST_NEIGHBOUR_PROBABILITY = 0.15
 _TEAM = KIND_NUMBERS["sports team"]
 
 
+class InContext(NamedTuple):
+    """`local` is each row's probability on local evidence alone, and `topics` its entity's topic."""
+
+    found: Candidates
+    topics: Floats
+    local: Floats
+
+
+CONTEXT = Features[InContext]()
+
+
 def context_evidence(found: Candidates, local: Floats) -> Evidence:
-    """`local` is each row's probability on local evidence alone."""
     topics = unit_rows(found.batch.kb.topics(found.senses["entity"]).astype(np.float64))
-    return {"topic": _topic(found, topics, local), "coherence": _coherence(found, topics, local)}
+    return CONTEXT.of(InContext(found, topics, local), found.owner)
 
 
-def _topic(found: Candidates, topics: Floats, local: Floats) -> Floats:
+@CONTEXT.add("topic")
+def words(context: InContext) -> Columns:
     """How near the sense is to the words around its span, and to the span's own."""
+    found, topics, local = context
     first, last, bounds = found.spans.first, found.spans.last, found.batch.tokens.bounds
     start = np.maximum(first - _TOPIC_TOKENS, bounds[found.post])
     end = np.minimum(last + 1 + _TOPIC_TOKENS, bounds[found.post + 1])
@@ -31,11 +45,18 @@ def _topic(found: Candidates, topics: Floats, local: Floats) -> Floats:
     to_rest = _dot(unit_rows(rest)[found.owner], topics)
     to_own = _dot(unit_rows(own)[found.owner], topics)
     amount = np.log1p(np.sqrt(_dot(rest, rest)) / 100)
-    return columns(to_rest, _lead(found, to_rest, local), to_own, amount[found.owner])
+    return {
+        "to_rest": to_rest,
+        "lead_to_rest": _lead(found, to_rest, local),
+        "to_own": to_own,
+        "amount": amount[found.owner],
+    }
 
 
-def _coherence(found: Candidates, topics: Floats, local: Floats) -> Floats:
+@CONTEXT.add("coherence")
+def names(context: InContext) -> Columns:
     """How the sense relates to the likeliest entity of each nearby name."""
+    found, topics, local = context
     kb, spans, entity = found.batch.kb, found.spans, found.senses["entity"].astype(np.int64)
     best = found.best_rows(local)
     anchors = np.flatnonzero(local[best] >= _LEAST_NEIGHBOUR_PROBABILITY)
@@ -58,24 +79,29 @@ def _coherence(found: Candidates, topics: Floats, local: Floats) -> Floats:
     similarity = _pair_dots(topics, row, other) * ~is_same
     # A link to an obscure entity says more than one to the United States.
     rarity = np.log10(np.minimum(kb.ranks(entity[row]), kb.ranks(entity[other])).clip(10, 100_000)) / 5
-    pairs = columns(
-        np.ones(len(row)),
-        similarity,
-        links_out,
-        links_in,
-        (links_out | links_in) * rarity,
-        links_out & links_in,
-        is_same,
-        is_within,
-        is_within & is_adjacent,
-        (parents[other] == entity[row]) & is_adjacent,
-        (kinds[row] == kinds[other]) & (kinds[row] > 0) & ~is_same,
-        (kinds[other] == _TEAM) & ~is_same,
-    )
-    strongest = group_reduce(np.maximum, pairs * weight[:, None], bounds)
+    pairs = {
+        "has_neighbour": np.ones(len(row)),
+        "similarity": similarity,
+        "links_out": links_out,
+        "links_in": links_in,
+        "rare_link": (links_out | links_in) * rarity,
+        "links_both_ways": links_out & links_in,
+        "same_entity": is_same,
+        "within": is_within,
+        "within_adjacent": is_within & is_adjacent,
+        "contains_adjacent": (parents[other] == entity[row]) & is_adjacent,
+        "same_kind": (kinds[row] == kinds[other]) & (kinds[row] > 0) & ~is_same,
+        "beside_team": (kinds[other] == _TEAM) & ~is_same,
+    }
+    strongest = group_reduce(np.maximum, columns(*pairs.values()) * weight[:, None], bounds)
     mean = group_reduce(np.add, similarity * weight, bounds) / (group_reduce(np.add, weight, bounds) + 0.3)
-    leads = [_lead(found, values, local) for values in (mean, strongest[:, 1], strongest[:, 4])]
-    return columns(strongest, mean, *leads)
+    return {
+        tuple(pairs): strongest,
+        "mean_similarity": mean,
+        "lead_mean_similarity": _lead(found, mean, local),
+        "lead_similarity": _lead(found, strongest[:, 1], local),
+        "lead_rare_link": _lead(found, strongest[:, 4], local),
+    }
 
 
 def _nearby_pairs(found: Candidates, anchors: Ints) -> tuple[Ints, Ints]:

@@ -20,6 +20,11 @@ _AFTER = (
     "and &",
     "- :",
 )
+CUE_NAMES = tuple(
+    f"{side}_{words.split()[0]}"
+    for side, classes in (("after", _BEFORE), ("before", _AFTER))
+    for words in classes
+)
 _NUMBER_BEFORE, _NUMBER_AFTER = (
     {word: n for n, words in enumerate(side) for word in words.split()} for side in (_BEFORE, _AFTER)
 )

@@ -1,40 +1,36 @@
-"""Evidence about one span and one sense, each kind as a block of columns with a row per sense."""
+"""Evidence about one span and one sense, whatever the post's other names mean."""
 
 import numpy as np
 
-from twite.base.arrays import Floats, columns, one_hot
+from twite.base.arrays import one_hot
 from twite.kb.kinds import KIND_NUMBERS, TYPE_NAMES, TYPE_NUMBERS
 from twite.kb.layout import ATTESTED, GUESSED, Flag
 from twite.kb.respelling import Reached
 from twite.linking.candidates import Candidates
-from twite.linking.features.cues import cues
-from twite.linking.matches import anchor_zipf, popularity
+from twite.linking.features.cues import CUE_NAMES, cues
+from twite.linking.features.evidence import Columns, Evidence, Features, log_odds, prefixed
+from twite.linking.profiles import PROFILE_NAMES, anchor_zipf, popularity
 from twite.linking.taggers.labels import BEGIN, END, SINGLE
+from twite.records import TYPES
 from twite.text.tokens import Case, Role
 
-Evidence = dict[str, Floats]
-_SOURCE_FLAGS = np.array([flag for flag in Flag if flag & (ATTESTED | GUESSED)])
+LOCAL = Features[Candidates]()
+_SOURCES = [flag for flag in Flag if flag & (ATTESTED | GUESSED)]
+_SOURCE_NAMES, _SOURCE_FLAGS = prefixed("from", tuple(flag.name for flag in _SOURCES)), np.array(_SOURCES)
+_PLACES = ("opens", "closes", "first_in_a_name", "last_in_a_name")
+_OPENING_ROLES = np.array([Role.TAG_FIRST, Role.TAG_REST, Role.HANDLE, Role.CASHTAG])
+_TELLING_KINDS = (
+    None, "concept", "language", "city", "country", "state", "airport", "sports team", "school", "company",
+    "song", "album", "film", "tv show", "athlete", "musician", "politician", "event", "sports event",
+)  # fmt: skip
 
 
 def local_evidence(found: Candidates) -> Evidence:
-    return {
-        "tagger": _tagger(found)[found.owner],
-        "wording": _wording(found)[found.owner],
-        "spelling": _spelling(found),
-        "prior": _prior(found),
-        "popularity": _popularity(found),
-        "type": _type(found),
-        "cues": _cues(found),
-    }
+    return LOCAL.of(found, found.owner)
 
 
-def log_odds(probability: Floats) -> Floats:
-    clipped = probability.clip(1e-3, 1 - 1e-3)
-    odds: Floats = np.log(clipped / (1 - clipped))
-    return odds
-
-
-def _tagger(found: Candidates) -> Floats:
+@LOCAL.add("tagger", by_span=True)
+def span(found: Candidates) -> Columns:
     """How likely the span is to be a name, whole, and how likely its rivals are."""
     places, first, last = found.tagging.places, found.spans.first, found.spans.last
     ends = np.stack(
@@ -48,77 +44,80 @@ def _tagger(found: Candidates) -> Floats:
     is_longer = (last - first)[rival] > (last - first)[own]
     rivals = np.zeros((len(first), 2))
     np.maximum.at(rivals, (own, is_longer.astype(np.int64)), found.probability[rival] + 0.1)
-    return columns(found.probability, log_odds(found.probability), parts, log_odds(parts), rivals)
+    return {
+        "is_name": found.probability,
+        "odds_is_name": log_odds(found.probability),
+        _PLACES: parts,
+        prefixed("odds", _PLACES): log_odds(parts),
+        ("shorter_rival", "longer_rival"): rivals,
+    }
 
 
-def _wording(found: Candidates) -> Floats:
-    """How the span is written, and how name-like its alias is."""
-    spans, tokens = found.spans, found.batch.tokens
-    first, last = spans.first, spans.last
+@LOCAL.add("wording", by_span=True)
+def alias(found: Candidates) -> Columns:
+    """How name-like the span's alias is."""
+    return {PROFILE_NAMES: found.spans.profile, ("rarest_word", "commonest_word"): found.spans.zipf[:, :2]}
+
+
+@LOCAL.add("wording", by_span=True)
+def look(found: Candidates) -> Columns:
+    tokens, first, last = found.batch.tokens, found.spans.first, found.spans.last
     length = tokens.end[last] - tokens.start[first]
-    return columns(
-        spans.profile,
-        spans.zipf[:, :2],
-        one_hot(spans.case, Case.COUNT),
-        tokens.case_shares[found.post],
-        tokens.role[first, None] == np.array([Role.TAG_FIRST, Role.TAG_REST, Role.HANDLE, Role.CASHTAG]),
-        tokens.mid_hashtag[last],
-        tokens.role[last] == Role.CLITIC,
-        tokens.position[first] == 0,
-        tokens.count_between(tokens.role == Role.SYMBOL, first, last) > 0,
-        np.log(np.minimum(length, 30)),
-        length <= 2,
-    )
+    return {
+        ("caseless", "lower", "title", "upper", "mixed"): one_hot(found.spans.case, Case.COUNT),
+        ("post_lower", "post_title", "post_upper"): tokens.case_shares[found.post],
+        ("opens_hashtag", "inside_hashtag", "handle", "cashtag"): tokens.role[first, None] == _OPENING_ROLES,
+        "hashtag_goes_on": tokens.mid_hashtag[last],
+        "ends_in_clitic": tokens.role[last] == Role.CLITIC,
+        "opens_post": tokens.position[first] == 0,
+        "holds_a_sign": tokens.count_between(tokens.role == Role.SYMBOL, first, last) > 0,
+        "log_length": np.log(np.minimum(length, 30)),
+        "is_short": length <= 2,
+    }
 
 
-def _spelling(found: Candidates) -> Floats:
+@LOCAL.add("spelling")
+def source(found: Candidates) -> Columns:
     """How the span reached this sense, and whether the sense is written this way."""
     senses, spans, owner = found.senses, found.spans, found.owner
-    return columns(
-        one_hot(found.route[owner], Reached.COUNT),
-        senses["flags"][:, None] & _SOURCE_FLAGS > 0,
-        spans.written_alike(senses, owner),
-        spans.spaced_alike(senses, owner),
-        senses["flags"] & Flag.SEEN_LOWER > 0,
-        senses["lower_case"] / 100,
-        (found.entities["title_words"] - spans.word_count[owner]).clip(-2, 3),
-    )
+    return {
+        ("exact", "account", "letters", "trimmed", "misspelt"): one_hot(found.reached[owner], Reached.COUNT),
+        _SOURCE_NAMES: senses["flags"][:, None] & _SOURCE_FLAGS > 0,
+        "same_case": spans.written_alike(senses, owner),
+        "same_spacing": spans.spaced_alike(senses, owner),
+        "seen_lower": senses["flags"] & Flag.SEEN_LOWER > 0,
+        "lower_share": senses["lower_case"] / 100,
+        "words_left_out": (found.entities["title_words"] - spans.word_count[owner]).clip(-2, 3),
+    }
 
 
-def _prior(found: Candidates) -> Floats:
+@LOCAL.add("prior")
+def sense(found: Candidates) -> Columns:
     prior, anchors = found.senses["prior"], found.senses["anchors"]
-    return columns(
-        prior,
-        np.log(prior + 1e-3),
-        prior / found.best_of_span(prior)[found.owner],
-        anchors / np.maximum(found.spans.anchors[found.owner], 1),
-        anchor_zipf(anchors, found.batch.kb),
-    )
+    return {
+        "prior": prior,
+        "log_prior": np.log(prior + 1e-3),
+        "against_best": prior / found.best_of_span(prior)[found.owner],
+        "anchor_share": anchors / np.maximum(found.spans.anchors[found.owner], 1),
+        "anchor_zipf": anchor_zipf(anchors, found.batch.kb),
+    }
 
 
-def _popularity(found: Candidates) -> Floats:
-    by_rank, fame = (
-        popularity(found.batch.kb.ranks(found.senses["entity"])),
-        found.entities["fame"].astype(np.float64),
-    )
-    return columns(
-        by_rank,
-        by_rank - found.best_of_span(by_rank)[found.owner],
-        fame,
-        fame > 0,
-        fame - found.best_of_span(fame)[found.owner],
-    )
+@LOCAL.add("popularity")
+def entity(found: Candidates) -> Columns:
+    by_rank = popularity(found.batch.kb.ranks(found.senses["entity"]))
+    fame = found.entities["fame"].astype(np.float64)
+    return {
+        "by_rank": by_rank,
+        "rank_against_best": by_rank - found.best_of_span(by_rank)[found.owner],
+        "fame": fame,
+        "is_listed": fame > 0,
+        "fame_against_best": fame - found.best_of_span(fame)[found.owner],
+    }
 
 
-def _cues(found: Candidates) -> Floats:
-    """The neighbouring words, and those same words once more for places and for teams."""
-    around = cues(found.batch.tokens, found.spans.first, found.spans.last)[found.owner]
-    is_place = found.entities["type"] == TYPE_NUMBERS["LOC"]
-    is_team = found.entities["kind"] == KIND_NUMBERS["sports team"]
-    return columns(around, around * (is_place.astype(np.float32) - is_team)[:, None])
-
-
-def _type(found: Candidates) -> Floats:
+@LOCAL.add("type")
+def fit(found: Candidates) -> Columns:
     """Whether the sense is the type and kind of thing that the tagger expects here."""
     types, kinds, owner = found.entities["type"], found.entities["kind"], found.owner
     first, last = found.spans.first, found.spans.last
@@ -126,20 +125,26 @@ def _type(found: Candidates) -> Floats:
     type_fit = np.where((types > 0) & is_tagged, found.types[owner, types.astype(np.int64) - 1], 0.3)
     kind_fit = np.where((kinds > 0) & is_tagged, found.tagging.kinds(first, last)[owner, kinds], 0.1)
     weighted = found.senses["prior"] * (type_fit + 0.02)
-    return columns(
-        found.types[owner],
-        one_hot(types, len(TYPE_NAMES)),
-        kinds[:, None] == np.array([KIND_NUMBERS[kind] for kind in _TELLING_KINDS]),
-        type_fit,
-        log_odds(type_fit),
-        kind_fit,
-        log_odds(kind_fit),
-        kind_fit - found.best_of_span(kind_fit)[owner],
-        weighted / found.best_of_span(weighted)[owner],
-    )
+    return {
+        prefixed("tagged", TYPES): found.types[owner],
+        prefixed("type", TYPE_NAMES): one_hot(types, len(TYPE_NAMES)),
+        prefixed("kind", _TELLING_KINDS): kinds[:, None] == [KIND_NUMBERS[kind] for kind in _TELLING_KINDS],
+        "type": type_fit,
+        "odds_type": log_odds(type_fit),
+        "kind": kind_fit,
+        "odds_kind": log_odds(kind_fit),
+        "kind_against_best": kind_fit - found.best_of_span(kind_fit)[owner],
+        "typed_prior": weighted / found.best_of_span(weighted)[owner],
+    }
 
 
-_TELLING_KINDS = (
-    None, "concept", "language", "city", "country", "state", "airport", "sports team", "school", "company",
-    "song", "album", "film", "tv show", "athlete", "musician", "politician", "event", "sports event",
-)  # fmt: skip
+@LOCAL.add("cues")
+def neighbours(found: Candidates) -> Columns:
+    """The neighbouring words, and those same words once more for places and for teams."""
+    around = cues(found.batch.tokens, found.spans.first, found.spans.last)[found.owner]
+    is_place = found.entities["type"] == TYPE_NUMBERS["LOC"]
+    is_team = found.entities["kind"] == KIND_NUMBERS["sports team"]
+    return {
+        CUE_NAMES: around,
+        prefixed("place_or_team", CUE_NAMES): around * (is_place.astype(np.float32) - is_team)[:, None],
+    }

@@ -5,7 +5,7 @@ from twite.errors import UsageError
 from twite.kb.store import KnowledgeBase
 from twite.linking.methods.decisions import Method
 from twite.linking.methods.joint.method import JointMethod
-from twite.linking.methods.joint.ranker import Ranker
+from twite.linking.methods.joint.stored import load_ranker
 from twite.linking.methods.prior import PriorMethod
 from twite.linking.methods.tweeki import TweekiMethod
 from twite.linking.taggers.names import Tagger
@@ -14,7 +14,7 @@ from twite.linking.taggers.names import Tagger
 def load_method(config: Config, kb: KnowledgeBase, tagger: Tagger) -> Method:
     name, model = config.method, config.model
     if name == "joint":
-        return JointMethod(tagger, config, Ranker.load(model))
+        return JointMethod(tagger, config, load_ranker(model))
     if name == "collective":
         # Imported only here, since scikit-learn takes a second to load.
         from twite.linking.methods.collective.method import CollectiveMethod

@@ -27,3 +27,12 @@ class Method(Protocol):
     def decide(self, batch: Batch) -> list[Decision]:
         """One decision for each mention, in order and without overlap."""
         ...
+
+
+def decided_in_halves(method: Method, batch: Batch) -> list[Decision]:
+    """For a batch that would take too much memory at once."""
+    return [
+        decision._replace(name=decision.name._replace(post=first + decision.name.post))
+        for first, half in batch.halves()
+        for decision in method.decide(half)
+    ]

@@ -35,8 +35,8 @@ def with_display_names(batch: Batch, decisions: list[Decision], config: Config) 
 
 
 def _weigh(kb: KnowledgeBase, decision: Decision, handle: str, shown: str, config: Config) -> Decision:
-    alias, route = look_up(kb, handle)
-    if alias == NO_ALIAS or route == Reached.ACCOUNT:
+    alias, reached = look_up(kb, handle)
+    if alias == NO_ALIAS or reached == Reached.ACCOUNT:
         return decision
     named = kb.lookup(shown.lstrip("@＠$"))
     agreed = named[np.isin(named["entity"], kb.senses_of(np.array([alias]))[0]["entity"])]

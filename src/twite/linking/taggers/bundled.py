@@ -12,7 +12,7 @@ from twite.base import packaged
 from twite.base.arrays import Floats, Ints, bounds_of, expand, group_reduce, softmax
 from twite.kb.kinds import KIND_NAMES
 from twite.linking.batch import Batch
-from twite.linking.matches import MOST_TOKENS, is_whole
+from twite.linking.matches import MOST_TOKENS
 from twite.linking.taggers.inputs import tagger_inputs
 from twite.linking.taggers.labels import BEGIN, END, INSIDE, LABEL_COUNT, SINGLE
 from twite.linking.taggers.names import Name, handles_and_cashtags, names_at, without_overlap
@@ -75,7 +75,7 @@ class Tagging:
         closer, opener = expand(nearest, np.searchsorted(closers, limit) - nearest)
         first, last = (np.concatenate([singles, openers[opener]]), np.concatenate([singles, closers[closer]]))
         probability = self.probability(first, last)
-        kept = (probability >= least) & is_whole(self.tokens, first, last)
+        kept = (probability >= least) & self.tokens.is_whole(first, last)
         return first[kept], last[kept], probability[kept]
 
     def names(self) -> list[Name]:
@@ -99,6 +99,10 @@ class BundledTagger:
     def read(self, batch: Batch) -> Tagging:
         if not len(batch.tokens):
             return Tagging(batch.tokens, np.zeros((0, LABEL_COUNT + len(KIND_NAMES)), np.float32))
+        if batch.is_too_large:
+            return Tagging(
+                batch.tokens, np.concatenate([self.read(half).logits for _, half in batch.halves()])
+            )
         return Tagging(batch.tokens, self._session.run(None, tagger_inputs(batch))[0])
 
     def tag(self, batch: Batch) -> list[Name]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from twite.base.arrays import Bools
 from twite.linking.batch import Batch
-from twite.linking.matches import Matches, anchor_zipf, is_guessed
+from twite.linking.profiles import Matches, anchor_zipf, is_guessed
 from twite.linking.taggers.names import Name, handles_and_cashtags, names_at, without_overlap
 from twite.text.tokens import Case
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from twite.base.arrays import Array, Floats, columns, one_hot, unit_rows
 from twite.linking.batch import Batch
-from twite.linking.matches import PROFILE_WIDTH, Matches
+from twite.linking.profiles import PROFILE_NAMES, Matches
 from twite.text.tokens import Case, Role, Tokens
 
 DILATIONS = (1, 2, 4)
@@ -50,6 +50,6 @@ def _alias_features(matches: Matches) -> Floats:
         chosen[first, 1] = chosen[first + length, 2] = these
         for inner in range(1, length):
             chosen[first + inner, 3] = these
-    profiles = np.zeros((len(matches) + 1, PROFILE_WIDTH), np.float32)
+    profiles = np.zeros((len(matches) + 1, len(PROFILE_NAMES)), np.float32)
     profiles[:-1] = matches.profile
-    return profiles.take(chosen, axis=0).reshape(len(chosen), 4 * PROFILE_WIDTH)
+    return profiles.take(chosen, axis=0).reshape(len(chosen), 4 * len(PROFILE_NAMES))

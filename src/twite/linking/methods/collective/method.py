@@ -13,10 +13,12 @@ from twite.linking.methods.collective.local_features import EntityPages
 from twite.linking.methods.collective.mentions import distinct_mentions
 from twite.linking.methods.collective.problem import Problem, pose
 from twite.linking.methods.collective.weights import Weights
-from twite.linking.methods.decisions import Decision
+from twite.linking.methods.decisions import Decision, decided_in_halves
 from twite.linking.taggers.names import Tagger
 
 WINDOW_POSTS = 1_000
+# A window that is far denser than real posts is halved, to bound its memory.
+_MOST_TOKENS, _MOST_NAMES = 70_000, 4_500
 
 
 def confidences(problem: Problem, weights: Weights, scores: Floats) -> Floats:
@@ -35,7 +37,11 @@ class CollectiveMethod:
         self._pages = EntityPages(kb)
 
     def decide(self, batch: Batch) -> list[Decision]:
+        if len(batch.tokens) > _MOST_TOKENS and len(batch.posts) > 1:
+            return decided_in_halves(self, batch)
         names = self._tagger.tag(batch)
+        if len(names) > _MOST_NAMES and len(batch.posts) > 1:
+            return decided_in_halves(self, batch)
         if not names:
             return []
         mentions = distinct_mentions(batch, names)

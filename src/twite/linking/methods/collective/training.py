@@ -48,7 +48,7 @@ def gold_windows(
 ) -> list[Window]:
     windows, tokenize, pages = [], Tokenizer(kb.frequencies), EntityPages(kb)
     for chosen in batches_of(posts, WINDOW_POSTS):
-        batch = Batch.of(chosen, kb, tokenize)
+        batch = Batch(chosen, kb, tokenize)
         if not (names := GivenTagger().tag(batch)):
             continue
         mentions = distinct_mentions(batch, names)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from twite.base.arrays import Floats, Ints, columns
+from twite.base.arrays import Floats, Ints
 from twite.linking.methods.joint.network import Network
 from twite.linking.methods.joint.ranker import Ranking
 from twite.records import Explanation
@@ -23,7 +23,7 @@ _NOTABLE = 0.2
 
 def explain(network: Network, ranking: Ranking, rows: Ints, *, linked: bool) -> Explanation:
     """`rows` are one span's senses, best first."""
-    features = columns(*(block[rows[:2]] for block in ranking.evidence.values())).astype(np.float64)
+    features = ranking.evidence.values[rows[:2]].astype(np.float64)
     effects = _effects(network, ranking, features[0], network.mean)
     labels = [_label(ranking, row) for row in rows[:2].tolist()]
     if not linked:
@@ -39,14 +39,12 @@ def explain(network: Network, ranking: Ranking, rows: Ints, *, linked: bool) -> 
 
 def _effects(network: Network, ranking: Ranking, features: Floats, baseline: Floats) -> dict[str, float]:
     """The log-odds that are lost when each kind of evidence is replaced by the baseline's."""
-    widths = [block.shape[1] for block in ranking.evidence.values()]
-    kind_of_column = np.arange(len(widths)).repeat(widths)
-    scores = network.scores(
-        np.where(kind_of_column == np.arange(-1, len(widths))[:, None], baseline, features)
-    )
+    group_of_column = [name.partition(".")[0] for name in ranking.evidence.names]
+    groups = list(dict.fromkeys(group_of_column))
+    is_replaced = np.array(["", *groups])[:, None] == np.array(group_of_column)
+    scores = network.scores(np.where(is_replaced, baseline, features))
     return {
-        name: round(float(scores[0] - score), 2) + 0.0
-        for name, score in zip(ranking.evidence, scores[1:], strict=True)
+        name: round(float(scores[0] - score), 2) + 0.0 for name, score in zip(groups, scores[1:], strict=True)
     }
 
 

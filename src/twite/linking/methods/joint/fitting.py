@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twite.base.arrays import Bools, Floats, Ints, bounds_of, columns, expand, group_reduce
+from twite.base.arrays import Bools, Floats, Ints, bounds_of, expand, group_reduce
 from twite.linking.candidates import Candidates
-from twite.linking.features.local import Evidence
+from twite.linking.features.evidence import Evidence
 from twite.linking.methods.choice import choice_probabilities
 from twite.linking.methods.joint.network import Network
 from twite.records import Span
@@ -53,16 +53,14 @@ def labelled_rows(found: Candidates, evidence: Evidence, *, labels_handles: Sequ
             entity = batch.kb.entity(int(found.senses["entity"][row]))
             is_right[row] = any(span.names_same_entity(entity) for span in gold[run])
     is_silent = (tokens.role[found.spans.first] == Role.HANDLE) & ~np.array(labels_handles, bool)[found.post]
-    return LabelledRows(
-        columns(*evidence.values()), is_right, np.diff(found.bounds), (~is_silent).astype(np.float32)
-    )
+    return LabelledRows(evidence.values, is_right, np.diff(found.bounds), (~is_silent).astype(np.float32))
 
 
 def joined(parts: Iterable[LabelledRows]) -> LabelledRows:
     return LabelledRows(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
 
-def random_network(features: Floats, widths: Sequence[int], seed: int = 0) -> Network:
+def random_network(names: tuple[str, ...], features: Floats, widths: Sequence[int], seed: int = 0) -> Network:
     generator = np.random.default_rng(seed)
     sizes = [features.shape[1], *widths, 1]
     layers: list[tuple[Floats, Floats]] = [
@@ -70,7 +68,7 @@ def random_network(features: Floats, widths: Sequence[int], seed: int = 0) -> Ne
         for inputs, outputs in itertools.pairwise(sizes)
     ]
     spread = features.std(axis=0, dtype=np.float64)
-    return Network(features.mean(axis=0, dtype=np.float64), (spread > 0) / (spread + 0.1), layers)
+    return Network(names, features.mean(axis=0, dtype=np.float64), (spread > 0) / (spread + 0.1), layers)
 
 
 def fit(
@@ -81,7 +79,7 @@ def fit(
     layers: list[tuple[Floats, Floats]] = [
         (w.astype(np.float32), b.astype(np.float32)) for w, b in start.layers
     ]
-    network = Network(start.mean.astype(np.float32), start.scale.astype(np.float32), layers)
+    network = Network(start.columns, start.mean.astype(np.float32), start.scale.astype(np.float32), layers)
     parameters = [array for layer in layers for array in layer]
     starting_points = [array * (not is_fresh) for array in parameters]
     momenta, squares = ([np.zeros_like(array) for array in parameters] for _ in range(2))
@@ -97,7 +95,12 @@ def fit(
             array -= rate * (
                 momentum / (np.sqrt(square / (1 - 0.99**step)) + 1e-6) + schedule.pull * (array - origin)
             )
-    return Network(start.mean, start.scale, [(w.astype(np.float64), b.astype(np.float64)) for w, b in layers])
+    return Network(
+        start.columns,
+        start.mean,
+        start.scale,
+        [(w.astype(np.float64), b.astype(np.float64)) for w, b in layers],
+    )
 
 
 def _gradients(network: Network, lessons: LabelledRows, all_bounds: Ints, spans: Ints) -> list[Floats]:

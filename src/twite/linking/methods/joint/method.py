@@ -6,7 +6,7 @@ from twite.base.arrays import Ints, group_reduce
 from twite.config import Config
 from twite.linking.batch import Batch
 from twite.linking.candidates import fixed_candidates, open_candidates
-from twite.linking.methods.decisions import NO_CANDIDATES, Decision
+from twite.linking.methods.decisions import NO_CANDIDATES, Decision, decided_in_halves
 from twite.linking.methods.joint.explanation import explain
 from twite.linking.methods.joint.ranker import Ranker, Ranking
 from twite.linking.methods.joint.selection import best_disjoint
@@ -16,6 +16,7 @@ from twite.records import LONGEST_POST
 
 # A name whose probability is split between a few entities, such as one school's teams, gets the best of them.
 _SURELY_IN_THE_KB, _LEAST_IF_SPLIT = 0.75, 0.25
+_MOST_ROWS = 20_000
 
 
 class JointMethod:
@@ -35,6 +36,8 @@ class JointMethod:
         else:
             names = self._tagger.tag(batch)
             found = fixed_candidates(batch, tagging, names)
+        if len(found.senses) > _MOST_ROWS and len(batch.posts) > 1:
+            return decided_in_halves(self, batch)
         return self.choose(self._ranker.rank(found), names)
 
     def choose(self, ranking: Ranking, tagged: list[Name]) -> list[Decision]:

@@ -11,9 +11,20 @@ from twite.base.arrays import Floats
 class Network:
     """Layers of weights and biases, with ReLU between, over standardised columns."""
 
+    columns: tuple[str, ...]
     mean: Floats
     scale: Floats
     layers: list[tuple[Floats, Floats]]
+
+    def reading(self, names: tuple[str, ...]) -> "Network":
+        """The same network over these columns, which include its own. The others get no weight."""
+        if names == self.columns:
+            return self
+        (weights, bias), *rest = self.layers
+        own = [names.index(name) for name in self.columns]
+        mean, scale, widened = np.zeros(len(names)), np.ones(len(names)), np.zeros((len(names), len(bias)))
+        mean[own], scale[own], widened[own] = self.mean, self.scale, weights
+        return Network(names, mean, scale, [(widened, bias), *rest])
 
     def activations(self, features: Floats) -> list[Floats]:
         """The input of each layer, and last the scores."""

@@ -9,6 +9,7 @@ from twite.linking.candidates import open_candidates
 from twite.linking.features.local import local_evidence
 from twite.linking.methods.joint.fitting import LabelledRows, Schedule, fit, joined, labelled_rows
 from twite.linking.methods.joint.ranker import Ranker, add_context
+from twite.linking.methods.joint.stored import load_ranker
 from twite.linking.taggers.bundled import BundledTagger
 from twite.records import Post
 from twite.text.tokens import Tokenizer
@@ -16,11 +17,11 @@ from twite.text.tokens import Tokenizer
 
 def refit(gold_sets: Sequence[tuple[Sequence[Post], bool]], kb: KnowledgeBase) -> Ranker:
     """Each set of posts comes with whether it labels handles."""
-    shipped, tagger, tokenize = Ranker.load(), BundledTagger(), Tokenizer(kb.frequencies)
+    shipped, tagger, tokenize = load_ranker(), BundledTagger(), Tokenizer(kb.frequencies)
     parts: list[LabelledRows] = []
     for posts, labels_handles in gold_sets:
         for chosen in batches_of(posts):
-            batch = Batch.of(chosen, kb, tokenize)
+            batch = Batch(chosen, kb, tokenize)
             found = open_candidates(batch, tagger.read(batch))
             found, evidence = add_context(found, local_evidence(found), shipped.local)
             parts.append(labelled_rows(found, evidence, labels_handles=[labels_handles] * len(chosen)))
