@@ -2,28 +2,12 @@ import csv
 import gzip
 import json
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.report.corpus import POSTS, post, write
 from twite import TwiteError
-from twite.reading.linked import open_linked
-from twite.report import counts
-from twite.report.selection import Question, remarks, select
-
-
-@pytest.fixture
-def table(tmp_path):
-    def table(*columns, path=None, **question):
-        with open_linked([str(path or write(tmp_path / "a [1]*.jsonl"))]) as corpus:
-            selection = select(corpus, Question(**question))
-            rows = [
-                dict(zip(counts.header(selection), row, strict=True))
-                for row in counts.count_rows(corpus, selection)
-            ]
-        table.remarks = " ".join(remarks(selection))
-        return [tuple(row[name] for name in columns) for row in rows]
-
-    return table
 
 
 def test_each_entity_has_a_key_and_addressees_are_apart(table):
@@ -50,6 +34,27 @@ def test_retweets_and_repeats_can_be_counted_once(table):
 def test_posts_that_only_share_an_id_stay_apart(table, tmp_path):
     path = write(tmp_path / "b.jsonl", [post("5.7E+17", "JFK"), post("5.7E+17", "at JFK")])
     assert table("posts", path=path, count_once=True) == [(2,)]
+
+
+@pytest.mark.parametrize("id_", ["5.70306E+17", "5,70306E+17", "570306000000000000", "570306133677760000"])
+def test_a_rounded_id_joins_only_one_authors_posts(table, id_):
+    posts = [post(id_, "JFK", author) for author in ("ann", "bo", "bo", None, None)]
+    assert table("posts", posts=posts, count_once=True) == [(4,)]
+
+
+def test_a_whole_id_joins_posts_whose_author_is_unknown_or_renamed(table):
+    posts = [post("570306133677760513", "JFK", author) for author in ("ann", "anna", None)]
+    assert table("posts", posts=posts, count_once=True) == [(1,)]
+
+
+@pytest.mark.parametrize(("version", "message"), [(2, r"newer format \(2\)"), (0, "version 0")])
+def test_other_versions_are_refused_by_name(table, tmp_path, version, message):
+    (tmp_path / "a.jsonl.settings.json").write_text(json.dumps({"record_version": version}))
+    stored = pa.Table.from_pylist(POSTS).replace_schema_metadata({"twite_record_version": str(version)})
+    pq.write_table(stored, tmp_path / "a.parquet")
+    for path in (write(tmp_path / "a.jsonl"), tmp_path / "a.parquet"):
+        with pytest.raises(TwiteError, match=f"{path.name} has .*{message}"):
+            table(path=path)
 
 
 def test_days_follow_the_posts_offset_unless_told(table):

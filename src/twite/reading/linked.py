@@ -2,23 +2,27 @@
 
 import codecs
 import glob
+import json
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
+from xopen import xopen
 
-from twite.base.files import STANDARD_INPUT, ending_of
+from twite.base.files import SETTINGS_ENDING, STANDARD_INPUT, ending_of
+from twite.base.versions import check_version
 from twite.errors import TwiteError
 from twite.reading.sources import Source
+from twite.records import RECORD_VERSION
 
 # DuckDB spills to disk past this.
 _MEMORY = "1GB"
 _MOST_THREADS = 4
-_LONGEST_LINE = 32 << 20
+_LONGEST_LINE = f"maximum_object_size = {32 << 20}"
 _SAMPLED_POSTS = 10_000
 _OWN_COLUMNS = ("id", "text", "author", "created_at", "lang", "retweet", "row", "file")
 _MENTIONS = """struct("start" bigint, "text" varchar, "type" varchar, qid varchar, title varchar,
@@ -26,50 +30,50 @@ _MENTIONS = """struct("start" bigint, "text" varchar, "type" varchar, qid varcha
     entity_id varchar)[]"""
 
 
+class _LinkedFile(NamedTuple):
+    """`pattern` is its path as DuckDB takes it, and `name` is what the user called it."""
+
+    pattern: str
+    is_parquet: bool
+    name: str
+
+
 class LinkedCorpus:
     """`columns` include the kept ones. `load` makes the views `all_posts` and `all_mentions`."""
 
     def __init__(self, database: duckdb.DuckDBPyConnection, paths: Sequence[str], scratch: Path) -> None:
         self.database = database
-        self._names = ", ".join(paths)
-        found = [
-            (file, path) for place, path in enumerate(paths) for file in _files(path, scratch / str(place))
-        ]
-        self._files, self._origins = [file for file, _ in found], [path for _, path in found]
-        self._present = [self._columns_of(*file) for file in self._files]
-        names = (name for names in (_OWN_COLUMNS, *self._present) for name in names if name != "mentions")
-        self.columns = list({name.casefold(): name for name in names if name}.values())
+        files = [file for place, path in enumerate(paths) for file in _files(path, scratch / str(place))]
+        self._types_by_file = [(file, self._column_types(file)) for file in files]
+        stored = [column for _, types in self._types_by_file for column in types.items()]
+        names = (*_OWN_COLUMNS, *(name for name, _ in stored if name not in ("", "mentions")))
+        self.columns = list({name.casefold(): name for name in names}.values())
+        self.float_columns = {name for name, kind in stored if kind == "DOUBLE"}
 
     def load(self, wanted: Sequence[str] = ()) -> None:
         """The `wanted` columns are named `column_0` and so on, since a user's names may be anything."""
-        names = list(dict.fromkeys((*_OWN_COLUMNS, *wanted)))
-        chosen = [
-            *((name, f'"{name}"') for name in _OWN_COLUMNS),
-            *((name, f"column_{at}") for at, name in enumerate(wanted)),
-        ]
-        types = dict.fromkeys(names, "varchar") | {"mentions": _MENTIONS}
-        lines = (
-            f"read_ndjson(?, columns = ?, maximum_object_size = {_LONGEST_LINE}, hive_partitioning = false)"
-        )
-        for place, ((path, is_parquet), present) in enumerate(zip(self._files, self._present, strict=True)):
-            cells = ", ".join(
-                f"{_quoted(name) if name in present or not is_parquet else 'null'}::{types[name]} as {alias}"
-                for name, alias in (*chosen, ("mentions", "mentions"))
-            )
+        types = dict.fromkeys((*_OWN_COLUMNS, *wanted), "varchar") | {"mentions": _MENTIONS}
+        aliases = {name: name for name in (*_OWN_COLUMNS, "mentions")}
+        aliases |= {f"column_{at}": name for at, name in enumerate(wanted)}
+        for place, (file, present) in enumerate(self._types_by_file):
+            cells = {
+                name: f"{_quoted(name) if name in present or not file.is_parquet else 'null'}::{kind}"
+                for name, kind in types.items()
+            }
             # A post that names no source file is known by its linked one.
-            named = ", ".join(f"coalesce({alias}, ?) as {alias}" for name, alias in chosen if name == "file")
-            origins = [self._origins[place].encode(errors="replace").decode()] * named.count("?")
-            self.database.execute(
-                f"{'insert into loaded' if place else 'create table loaded as'} "
-                f"select * replace ({named}) "
-                f"from (select {cells} from {'read_parquet(?)' if is_parquet else lines})",
-                [*origins, path] if is_parquet else [*origins, path, types],
+            cells["file"] = f"coalesce({cells['file']}, $1)"
+            source = (
+                "read_parquet($2" if file.is_parquet else f"read_ndjson($2, columns = $3, {_LONGEST_LINE}"
             )
-        self.database.execute(
-            "create view all_posts as select rowid as post, * exclude (mentions) from loaded"
-        )
-        self.database.execute(
+            chosen = ", ".join(f"{cells[name]} as {_quoted(alias)}" for alias, name in aliases.items())
+            self.rows(
+                f"{'insert into loaded' if place else 'create table loaded as'} select {chosen} "
+                f"from {source}, hive_partitioning = false)",
+                [file.name, file.pattern, *[types] * (not file.is_parquet)],
+            )
+        self.rows(
             """
+            create view all_posts as select rowid as post, * exclude (mentions) from loaded;
             create view all_mentions as
             select *, coalesce(nullif(entity_id, ''), nullif(qid, ''), nullif(title, '')) as entity
             from (select rowid as post, unnest(mentions, recursive := true) from loaded)
@@ -79,19 +83,28 @@ class LinkedCorpus:
     def rows(self, query: str, values: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         return self.database.execute(query, list(values)).fetchall()
 
-    def _columns_of(self, path: str, is_parquet: bool) -> list[str]:
-        if is_parquet:
-            names = [row[0] for row in self.rows("describe from read_parquet(?)", [path])]
+    def _column_types(self, file: _LinkedFile) -> dict[str, object]:
+        if file.is_parquet:
+            query = "select decode(value) from parquet_kv_metadata(?) where key = 'twite_record_version'"
+            for (version,) in self.rows(query, [file.pattern]):
+                check_version(file.name, int(version) if version.isdecimal() else version, [RECORD_VERSION])
+            types = {row[0]: row[1] for row in self.rows("describe from read_parquet(?)", [file.pattern])}
         else:
-            query = f"""select json_keys(json)
-                        from read_ndjson_objects(?, maximum_object_size = {_LONGEST_LINE})
-                        limit {_SAMPLED_POSTS}"""
-            names = list(
-                dict.fromkeys(name for (keys,) in self.rows(query, [path]) for name in keys or ("",))
-            )
-        if names and not {"text", "mentions"} <= set(names):
-            raise TwiteError(f"{self._names} is not linked yet; run `twite link FILE -o linked.jsonl` first")
-        return names
+            query = f"""select coalesce(json_group_structure(json), '{{}}')
+                        from (from read_ndjson_objects(?, {_LONGEST_LINE}) limit {_SAMPLED_POSTS})"""
+            types = json.loads(self.rows(query, [file.pattern])[0][0])
+        if types and not {"text", "mentions"} <= set(types):
+            raise TwiteError(f"{file.name} is not linked yet; run `twite link FILE -o linked.jsonl` first")
+        return types
+
+
+def settings_beside(path: str) -> dict[str, Any]:
+    """How a linked file was made. Empty if that is not on record, as for a file that came through a pipe."""
+    try:
+        settings = json.loads(Path(f"{Path(path)}{SETTINGS_ENDING}").read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return settings if isinstance(settings, dict) and "record_version" in settings else {}
 
 
 @contextmanager
@@ -116,19 +129,17 @@ def open_linked(paths: Sequence[str]) -> Iterator[LinkedCorpus]:
             ) from error
 
 
-def _files(path: str, copy: Path) -> list[tuple[str, bool]]:
-    """Paths for DuckDB, which takes them as patterns, and whether each is Parquet."""
-    from xopen import xopen
-
+def _files(path: str, copy: Path) -> list[_LinkedFile]:
+    source = Source(path)
+    check_version(source.name, settings_beside(path).get("record_version", RECORD_VERSION), [RECORD_VERSION])
     if path != STANDARD_INPUT and not Path(path).exists():
         raise TwiteError(f"there is no file {path}")
     if Path(path).is_dir():
         if not (parts := sorted(Path(path).absolute().glob("*.parquet"))):
             raise TwiteError(f"{path} holds no Parquet parts; name the linked files themselves")
-        return [(glob.escape(str(part)), True) for part in parts]
+        return [_LinkedFile(glob.escape(str(part)), True, source.name) for part in parts]
     if ending_of(path) in (".csv", ".tsv", ".xlsx", ".conll", ".ttl"):
         raise TwiteError(f"{path} is not JSON Lines or Parquet; run `twite link FILE -o linked.jsonl` first")
-    source = Source(path)
     with source.open() as file:
         try:
             stream: Any = xopen(file, "rb", threads=0)
@@ -141,7 +152,7 @@ def _files(path: str, copy: Path) -> list[tuple[str, bool]]:
                 path = str(copy)
         except Exception as error:  # each decompressor has errors of its own
             raise TwiteError(f"cannot read {source.name}: {error}") from error
-    return [(glob.escape(str(Path(path).absolute())), opening == b"PAR1")]
+    return [_LinkedFile(glob.escape(str(Path(path).absolute())), opening == b"PAR1", source.name)]
 
 
 def _quoted(name: str) -> str:

@@ -62,14 +62,14 @@ class Findings:
     def __init__(self, corpus: LinkedCorpus) -> None:
         self._rows = corpus.rows
         self._rows(
-            """create table topics as select post, entity, count(*) as mentions from mentions
+            """create table named as select post, entity, count(*) as mentions from mentions
                where entity not null and not is_addressee group by all"""
         )
         self._rows(
             """create table ranked as
                select *, row_number() over (order by posts desc, mentions desc, entity) as rank
                from (select entity, sum(mentions)::bigint as mentions, count(*) as posts
-                     from topics group by all)
+                     from named group by all)
                join entities using (entity)"""
         )
 
@@ -111,13 +111,13 @@ class Findings:
             ), examples as (
                 select entity, list((text, found[2], found[3]) order by post) as examples
                 from chosen join all_posts on post = found[1] group by entity
-            ), voices as (
+            ), author_counts as (
                 select entity, count(distinct author) as authors
                 from shown join posts using (post) group by all
             )
             select name, url, type, kind, mentions, posts, authors, spellings, examples
             from top join spellings using (entity) join examples using (entity)
-            join voices using (entity) order by rank
+            join author_counts using (entity) order by rank
             """
         )
         return [TopEntity._make((*row[:-1], [_example(*each) for each in row[-1]])) for row in rows]
@@ -137,7 +137,7 @@ class Findings:
         query = f"select generate_series(date_trunc('{period}', ?::timestamp), ?, interval 1 {period})"
         ((starts,),) = self._rows(query, [first, last])
         counted = self._rows(
-            f"""select rank, {start}, count(*) from topics join ranked using (entity) join posts using (post)
+            f"""select rank, {start}, count(*) from named join ranked using (entity) join posts using (post)
                 where rank <= {_TOP_OVER_TIME} group by all"""
         )
         counts = {(rank, at): count for rank, at, count in counted}
@@ -150,7 +150,7 @@ class Findings:
         return self._rows(
             f"""
             with common as materialized (
-                select post, rank from topics join ranked using (entity) where rank <= {_PAIRED_ENTITIES}
+                select post, rank from named join ranked using (entity) where rank <= {_PAIRED_ENTITIES}
             ), together as (
                 select one.rank as first, other.rank as second, count(*) as size
                 from common one join common other on one.post = other.post and one.rank < other.rank

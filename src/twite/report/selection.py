@@ -1,13 +1,13 @@
 """The posts and mentions that a report is about, as the tables `posts`, `mentions` and `entities`."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from twite.errors import UsageError
 from twite.kb.kinds import TYPE_OF_KIND
 from twite.reading.linked import LinkedCorpus
+from twite.records import TYPES
+from twite.report.conditions import Condition, as_sql
 
 OWN_OFFSET = "each post's own offset"
 PERIODS = {
@@ -15,12 +15,14 @@ PERIODS = {
     "week": "strftime(date_trunc('week', time), '%Y-%m-%d')",
     "month": "strftime(time, '%Y-%m')",
 }
-_CONDITION = re.compile(r"\s*(.+?)\s*(!=|<>|<=|>=|==|=|<|>)\s*(.*?)\s*", re.DOTALL)
-_NUMBER = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)")
-_TIME = re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:T\d\d(?::\d\d){0,2})?)?)?")
-_TRUTHS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
 _HAS_OFFSET = r"regexp_matches(created_at, '\d:\d\d.*(Z|[+-]\d\d(:?\d\d)?)$')"
 _RETWEET_OPENING = r"'^RT @[\w.]+:? *'"
+# A spreadsheet leaves 5.70306E+17, 570306000000000000 or 570306133677760000.
+_IS_ROUNDED = r"regexp_full_match(id, '\d([.,]\d+)?[eE]\+?\d\d|(\d{6}0{6,}|\d{15}0{3,})([.,]0+)?')"
+# The same for two rows that are one post. A rounded id, or a short one such as a row's number, proves little.
+_IDENTITY = f"""case when id is null or ({_IS_ROUNDED} and coalesce(author, '') = '') then post::varchar
+    when {_IS_ROUNDED} or len(id) < 10 then (id, text, author, created_at)::varchar
+    else (id, text)::varchar end"""
 
 
 class Question(NamedTuple):
@@ -31,6 +33,7 @@ class Question(NamedTuple):
     min_confidence: float = 0
     timezone: str | None = None
     count_once: bool = False
+    decimal_mark: str | None = None
 
 
 class Selection(NamedTuple):
@@ -54,9 +57,10 @@ class Selection(NamedTuple):
 
 def select(corpus: LinkedCorpus, question: Question) -> Selection:
     _check(corpus, question)
-    conditions = [_parsed(corpus, condition) for condition in question.where]
+    parsed = map(Condition.parse, question.where)
+    conditions = [each._replace(column=_column(corpus, each.column)) for each in parsed]
     groups = list(dict.fromkeys(_column(corpus, name) for name in question.by))
-    named = list(dict.fromkeys([*groups, *(name for name, _, _ in conditions)]))
+    named = list(dict.fromkeys([*groups, *(each.column for each in conditions)]))
     stored = [name for name in named if name in corpus.columns]
     corpus.load(stored)
     cells = {
@@ -65,26 +69,27 @@ def select(corpus: LinkedCorpus, question: Question) -> Selection:
     }
     if "retweet" in cells:
         cells["retweet"] = "is_retweet::varchar"
-    condition, values = _filter(conditions, cells)
     time = "try_cast(created_at[:19] as timestamp)"
-    if question.timezone:
-        time = f"if({_HAS_OFFSET}, timezone(?, try_cast(created_at as timestamptz)), {time})"
-        values.insert(0, question.timezone)
+    if question.timezone:  # one of DuckDB's own names, as checked
+        time = (
+            f"if({_HAS_OFFSET}, timezone('{question.timezone}', try_cast(created_at as timestamptz)), {time})"
+        )
+    corpus.rows(
+        f"""create view timed_posts as select *, {time} as time, {_HAS_OFFSET} as has_offset,
+            coalesce(retweet = 'true', false) or text like 'RT @%' as is_retweet from all_posts"""
+    )
     corpus.rows(
         f"""
         create table posts as
         select post, nullif(author, '') as author, time, has_offset, is_retweet, id,
-               md5_number(text) as wording, md5_number(regexp_replace(text, {_RETWEET_OPENING}, '')) as body
+               md5_number({_IDENTITY}) as identity,
+               md5_number(regexp_replace(text, {_RETWEET_OPENING}, '')) as body
                {"".join(f", {cells[name]} as group_{at}" for at, name in enumerate(groups))}
-        from (select *, {time} as time, {_HAS_OFFSET} as has_offset,
-                     coalesce(retweet = 'true', false) or text like 'RT @%' as is_retweet from all_posts)
-        where {condition}
-        """,
-        values,
+        from timed_posts where {as_sql(corpus, conditions, cells, question.decimal_mark)}
+        """
     )
     ((posts, retweets, repeats, repeated_ids),) = corpus.rows(
-        """select count(*), count(*) filter (is_retweet),
-                  count(id) - count(distinct (id, wording)) filter (id not null),
+        """select count(*), count(*) filter (is_retweet), count(*) - count(distinct identity),
                   count(id) - count(distinct id) from posts"""
     )
     left_out = _count_once(corpus) if question.count_once else 0
@@ -98,7 +103,7 @@ def select(corpus: LinkedCorpus, question: Question) -> Selection:
 def _count_once(corpus: LinkedCorpus) -> int:
     """Of a post and its retweets, the post stands for all, or else the first retweet does."""
     extras = (
-        "id not null and row_number() over (partition by id, wording order by post) > 1",
+        "row_number() over (partition by identity order by post) > 1",
         "is_retweet and row_number() over (partition by body order by is_retweet, post) > 1",
     )
     queries = (f"delete from posts where post in (select post from posts qualify {each})" for each in extras)
@@ -134,9 +139,11 @@ def _select_mentions(corpus: LinkedCorpus, question: Question) -> None:
 
 
 def _check(corpus: LinkedCorpus, question: Question) -> None:
-    for kind in question.kinds:
-        if kind not in TYPE_OF_KIND:
-            raise UsageError(f"unknown kind {kind!r}; the kinds are {', '.join(TYPE_OF_KIND)}")
+    for what, names, known in (("type", question.types, TYPES), ("kind", question.kinds, TYPE_OF_KIND)):
+        if unknown := [name for name in names if name not in known]:
+            raise UsageError(f"unknown {what} {unknown[0]!r}; the {what}s are {', '.join(known)}")
+    if not 0 <= question.min_confidence <= 1:
+        raise UsageError(f"the least confidence must be from 0 to 1, not {question.min_confidence}")
     zone = question.timezone
     if zone is not None and not corpus.rows("from pg_timezone_names() where lower(name) = lower(?)", [zone]):
         raise UsageError(
@@ -155,46 +162,6 @@ def _column(corpus: LinkedCorpus, name: str) -> str:
     )
 
 
-def _parsed(corpus: LinkedCorpus, condition: str) -> tuple[str, str, str]:
-    if not (found := _CONDITION.fullmatch(condition)):
-        raise UsageError(f"cannot read --where {condition!r}; write COLUMN=VALUE, or use !=, <, <=, > or >=")
-    name, sign, value = found.groups()
-    if re.match(r"""(?:'[^']*'|"[^"]*"|\S+)\s+(?:and|or)\s+\w+\s*[=<>!]""", value, re.IGNORECASE):
-        raise UsageError("--where takes one condition; repeat it for more")
-    if len(value) > 1 and value[0] == value[-1] in "'\"":
-        value = value[1:-1]
-    name = _column(corpus, name.strip('"'))
-    if value and name in ("created_at", *(PERIODS.keys() - corpus.columns)):
-        value = value.replace(" ", "T")
-        if not _TIME.fullmatch(value):
-            raise UsageError(f"cannot read the date in --where {condition!r}; write it as in 2015-02-24")
-        value = value[: {"month": 7, "day": 10, "week": 10}.get(name)]
-    elif name == "retweet":
-        if value.lower() not in _TRUTHS:
-            raise UsageError("write --where retweet=true or retweet=false")
-        value = _TRUTHS[value.lower()]
-    return name, {"==": "=", "<>": "!="}.get(sign, sign), value
-
-
-def _filter(conditions: list[tuple[str, str, str]], cells: dict[str, str]) -> tuple[str, list[object]]:
-    """All must hold, except that several "=" on one column are alternatives."""
-    clauses: dict[object, list[tuple[str, object]]] = defaultdict(list)
-    for place, (name, sign, value) in enumerate(conditions):
-        cell = cells[name]
-        clause: tuple[str, object] = (f"lower(coalesce({cell}, '')) {sign} lower(?)", value)
-        is_time = name == "created_at" or cell in PERIODS.values()
-        if value.isdecimal() and 15 < len(value) < 38:  # an id, which a float would round
-            clause = (f"coalesce(try_cast({cell} as hugeint) {sign} ?::hugeint, {sign == '!='})", value)
-        elif _NUMBER.fullmatch(value) and not is_time:
-            clause = (f"coalesce(try_cast({cell} as double) {sign} ?, {sign == '!='})", float(value))
-        elif sign not in ("=", "!=") or (value and is_time):
-            # So that day<=2015-02 takes in all of February.
-            clause = (f"coalesce(lower({cell})[:{len(value)}] {sign} lower(?), {sign == '!='})", value)
-        clauses[name if sign == "=" else place].append(clause)
-    alternatives = [f"({' or '.join(sql for sql, _ in each)})" for each in clauses.values()]
-    return " and ".join(alternatives) or "true", [value for each in clauses.values() for _, value in each]
-
-
 def remarks(selection: Selection) -> list[str]:
     """What a reader must know to understand the counts."""
     question, said = selection.question, []
@@ -205,7 +172,9 @@ def remarks(selection: Selection) -> list[str]:
     if question.where and not selection.posts:
         said.append("For several values of a column, repeat --where.")
     if selection.reused_ids:
-        said.append(f"Of those, with another text and so posts of their own: {selection.reused_ids:,}.")
+        said.append(
+            f"Of those, posts of their own (another text, or a rounded id): {selection.reused_ids:,}."
+        )
     if question.count_once:
         said.append(f"Each is counted once, which leaves {selection.posts - selection.left_out:,} posts.")
     elif selection.retweets or selection.repeats:
