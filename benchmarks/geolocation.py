@@ -17,7 +17,10 @@ from benchmarks.running import print_markdown, run_twite
 from training.paths import SAMPLE_KB, SHARED, WORK
 from twite.base.processes import process_pool
 from twite.geo import evaluation, training
-from twite.geo.examples import LINK_FIELDS, Example, by_author, examples_of, origin_of
+from twite.geo.examples import Example, by_author, groups_at
+from twite.geo.origins import OriginColumns
+from twite.geo.pipeline import LINK_FIELDS, Linking, examples_of
+from twite.kb.store import KnowledgeBase
 from twite.reading.files import ReadOptions
 from twite.reading.reader import PostReader
 from twite.records import Post
@@ -41,8 +44,7 @@ def posts_of(half: str) -> list[Post]:
 
 @cache
 def examples(half: str) -> list[Example]:
-    located = ((post, origin_of(post, ["lat"], ["lon"])) for post in posts_of(half))
-    return examples_of(((post, origin) for post, origin in located if origin.state), lambda _: ())
+    return examples_of(posts_of(half), OriginColumns(), Linking(lambda: KnowledgeBase(SAMPLE_KB)))
 
 
 def statistics(half: str) -> list[object]:
@@ -72,7 +74,7 @@ def run(learner, places, seed):
     model = training.train(train, learner, places, seed)
     seconds, figures = time.perf_counter() - began, {}
     for level in LEVELS:
-        groups = evaluation.groups_at(test, level)
+        groups = groups_at(test, level)
         predictions = model.predict(test, groups, level), [evaluation.majority_of(model)] * len(groups)
         figures[level] = [
             evaluation.resampled(evaluation.outcomes_of(test, level, each)) for each in predictions

@@ -1,12 +1,13 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from twite import Post, Span, TwiteError
 from twite.evaluation.calibration import calibration_error
-from twite.evaluation.gold import GoldPost
+from twite.evaluation.gold import GoldPost, read_gold
 from twite.evaluation.predictions import read_predictions
 from twite.evaluation.report import evaluate
 
@@ -48,6 +49,84 @@ def test_scores_and_causes(small_kb):
     ]
 
 
+def scored(kb, wanted, offered, text="#Obama in Syracuse", **gold):
+    report = evaluate(
+        [GoldPost(Post(text, "1", mentions=wanted), **gold)],
+        [Post(text, mentions=offered)],
+        kb,
+        with_errors=True,
+    )
+    return report, (report.links.right, report.links.offered, report.links.wanted)
+
+
+OBAMA = Span(1, 6, None, "Q76", "Barack Obama")
+
+
+@pytest.mark.parametrize(
+    "repeated",
+    [
+        [OBAMA, OBAMA],
+        [OBAMA, Span(0, 6, None, "Q76")],
+        [Span(1, 6, None, "Q76"), Span(1, 6, title="Barack Obama")],
+    ],
+)
+def test_a_repeated_gold_link_is_wanted_once(small_kb, repeated):
+    assert scored(small_kb, repeated, [OBAMA])[1] == (1, 1, 1)
+    assert scored(small_kb, [], [OBAMA], entities=repeated)[1] == (1, 1, 1)
+    assert scored(small_kb, [OBAMA, OBAMA], [])[1] == (0, 0, 1)
+
+
+def test_a_repeated_prediction_is_right_once(small_kb):
+    assert scored(small_kb, [OBAMA], [OBAMA, OBAMA])[1] == (1, 2, 1)
+
+
+@pytest.mark.parametrize("field", ["mentions", "entities"])
+def test_also_titles_count_as_right(tmp_path, small_kb, field):
+    link = {"start": 0, "end": 5, "title": "Presidency of Barack Obama", "also": ["Barack Obama"]}
+    (tmp_path / "gold.jsonl").write_text(json.dumps({"text": "Obama", field: [link]}))
+    predicted = Post("Obama", mentions=[Span(0, 5, title="Barack Obama")])
+    assert evaluate(read_gold(tmp_path / "gold.jsonl", small_kb), [predicted], small_kb).links.f1 == 100
+
+
+@pytest.mark.parametrize(
+    ("title", "cause"),
+    [
+        ("Barack Hussein Obama", "title differs"),
+        ("barack_obama", "title differs"),
+        ("Obama", "title differs"),
+        ("Barack Obama (politician)", "title differs"),
+        ("Obama (band)", "not in the KB"),
+    ],
+)
+def test_a_title_that_merely_differs(builtin_kb, title, cause):
+    report, counts = scored(builtin_kb, [Span(1, 6, title=title)], [OBAMA])
+    assert (counts, [error.cause for error in report.errors]) == ((0, 1, 1), [cause])
+
+
+def test_types_are_scored_only_where_both_sides_have_them(small_kb):
+    typed = [Span(1, 6, "PER", "Q76"), Span(10, 18, "LOC", title="Syracuse, New York")]
+    assert scored(small_kb, [OBAMA], typed)[0].detection.typed_spans is None
+    assert scored(small_kb, typed, [OBAMA])[0].detection.typed_spans is None
+    assert scored(small_kb, [OBAMA, typed[1]], typed)[0].detection.typed_spans.f1 == 100
+
+
+def test_elevant_scores_only_required_labels_inside_the_evaluation_span(builtin_kb):
+    gold = read_gold(Path(__file__).with_name("elevant-gold.jsonl"), builtin_kb)
+    path = Path(__file__).with_name("elevant-pred.jsonl")
+    predicted = read_predictions(path, [each.post for each in gold], builtin_kb)
+    for extra in ([], [Span(11, 13, qid="Q200"), Span(28, 33, qid="Q30185")]):
+        predicted[0].mentions += extra
+        report = evaluate(gold, predicted, builtin_kb, with_errors=True)
+        assert (report.links.f1, report.detection.spans.f1, report.errors) == (100, 100, [])
+
+
+def test_a_post_with_thousands_of_links(small_kb):
+    wanted = [Span(at, at + 1, qid="Q76") for at in range(0, 6000, 2)]
+    offered = [Span(span.start, span.end, qid=f"Q{76 + span.start % 4}") for span in wanted]
+    report, counts = scored(small_kb, wanted, offered, "a " * 3000)
+    assert (counts, len(report.errors)) == ((1500, 3000, 3000), 1500)
+
+
 def test_calibration_error():
     assert calibration_error([(0.75, True)] * 3 + [(0.75, False)]) == 0
     assert calibration_error([(0.95, False), (0.45, True)]) == pytest.approx(0.75)
@@ -87,7 +166,7 @@ def test_predictions_for_other_posts_are_refused(tmp_path, small_kb, record, mes
         predictions(tmp_path, small_kb, record)
 
 
-@pytest.mark.parametrize("name", ["train/brian", "train/neel2016-dev", "test/meij"])
+@pytest.mark.parametrize("name", ["train/brian", "train/recent-en", "test/meij"])
 def test_agreement_with_the_independent_scorer(shared, twite, tmp_path, name):
     gold = shared / "gold" / f"{name}.jsonl"
     twite("link", gold, "-o", "linked.jsonl")

@@ -5,9 +5,11 @@ import pytest
 
 from twite import Post, TwiteError
 from twite.geo import evaluation, training
-from twite.geo.examples import Example, origin_of, words_of
+from twite.geo.examples import Example, words_of
 from twite.geo.locating import locate
 from twite.geo.model import LocationModel
+from twite.geo.origins import OriginColumns
+from twite.geo.pipeline import Linking, examples_of
 
 HOMES = {"lakeshore": (41.88, -87.63), "bayou": (29.76, -95.37), "drizzle": (47.61, -122.33)}
 
@@ -25,7 +27,7 @@ def examples(authors, *, telling_words=True):
 
 
 def accuracy(model, test):
-    return evaluation.evaluate(model, test, "author")["state_accuracy"]
+    return evaluation.evaluate(model, test).per_author["state_accuracy"]
 
 
 def test_places_follow_the_text():
@@ -60,7 +62,36 @@ def test_linked_places_tell_what_the_words_do_not(places, is_right):
 )
 def test_bad_coordinates_name_their_row(lat, lon, message):
     with pytest.raises(TwiteError, match=f"row 7 .*{message}"):
-        origin_of(Post("hi", "a", row=7, kept={"lat": lat, "lon": lon}), ["lat"], ["lon"])
+        examples_of([Post("hi", "a", row=7, kept={"lat": lat, "lon": lon})], OriginColumns(), None)
+
+
+@pytest.mark.parametrize(("again", "states"), [(False, ["Texas"]), (True, ["Illinois"])])
+def test_a_linked_file_keeps_its_links_unless_a_kb_is_named(builtin_kb, again, states):
+    stored = [
+        {"type": "LOC", "title": "Houston", "kind": "city", "lat": 29.76, "lon": -95.37, "form": "name"}
+    ]
+    post = Post("We landed in Chicago", "1", kept={"mentions": stored, "row": 1})
+    (example,) = examples_of([post], None, Linking(lambda: builtin_kb, 1, again))
+    assert [place.state for place in example.places] == states
+
+
+def test_training_authors_are_left_out_of_the_scores():
+    seen, unseen = examples(60), examples(30)
+    model = training.train(seen, "linear", "none", 0)
+    shouted = [each._replace(author=f"@{each.author}") for each in seen[:20]]
+    mixed, only_seen = evaluation.evaluate(model, shouted + unseen), evaluation.evaluate(model, seen)
+    assert (mixed.authors, mixed.training_authors, mixed.scored_on_training_authors) == (30, 5, False)
+    assert (only_seen.authors, only_seen.scored_on_training_authors) == (60, True)
+    assert "60-1" not in repr(model.description)
+
+
+@pytest.mark.parametrize(("version", "message"), [(0, "version 0"), (3, "newer format")])
+def test_unknown_versions_are_refused(tmp_path, version, message):
+    model = training.train(examples(9), "linear", "none", 0)
+    model.description.version = version
+    (tmp_path / "model").write_bytes(model.to_bytes())
+    with pytest.raises(TwiteError, match=message):
+        LocationModel.load(tmp_path / "model")
 
 
 def test_the_commands(twite, tmp_path):

@@ -66,6 +66,15 @@ def test_refusals(gold, tmp_path):
         pass
 
 
+@pytest.mark.parametrize(("version", "message"), [(0, "version 0"), (9, "newer format")])
+def test_a_journal_of_an_unknown_version_is_refused_and_left_whole(gold, version, message):
+    content = json.dumps({"format": "twite label journal", "version": version}) + '\n{"cut'
+    (journal := gold.with_name("gold.jsonl.journal")).write_text(content)
+    with pytest.raises(TwiteError, match=message), open_labelling(POSTS, gold, []):
+        pass
+    assert journal.read_text() == content
+
+
 def test_the_gold_feeds_training(gold, twite):
     with open_labelling(POSTS, gold, []) as labelling:
         for place in range(12):

@@ -21,16 +21,8 @@ if TYPE_CHECKING:
 @click.option("--predictions", type=PATH, metavar="FILE", help="Score these links, and run no linker.")
 @click.option("--errors", is_flag=True, help="List each error with its cause.")
 @json_option
-@click.pass_context
 def evaluate(
-    context: click.Context,
-    /,
-    gold: Path,
-    kb: Path | None,
-    predictions: Path | None,
-    errors: bool,
-    as_json: bool,
-    **options: Any,
+    gold: Path, kb: Path | None, predictions: Path | None, errors: bool, as_json: bool, **options: Any
 ) -> None:
     """Score links against a gold set.
 
@@ -41,13 +33,9 @@ def evaluate(
     from twite.evaluation.predictions import read_predictions
     from twite.linker import Linker
 
-    given = [
-        name for name in options if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT
-    ]
+    given = [f"--{name.replace('_', '-')}" for name, value in options.items() if value is not None]
     if predictions and given:
-        raise UsageError(
-            f"--{given[0].replace('_', '-')} has no effect with --predictions, which runs no linker"
-        )
+        raise UsageError(f"{given[0]} has no effect with --predictions, which runs no linker")
     opened = open_kb(kb)
     posts = read_gold(gold, opened)
     if predictions:
@@ -71,7 +59,7 @@ def _print(report: "Report") -> None:
     scores = {"Links": report.links} if report.links else {}
     if detection := report.detection:
         scores |= {"Mentions, by span": detection.spans, "Mentions, by token": detection.tokens}
-        if report.has_types:
+        if detection.typed_spans:
             scores |= {"Mentions, by span and type": detection.typed_spans}
             scores |= {f"  {type_}": score for type_, score in detection.by_type.items()}
     print_table(
@@ -81,14 +69,9 @@ def _print(report: "Report") -> None:
             for name, s in scores.items()
         ],
     )
-    print(
-        f"\n{report.posts:,} posts."
-        + (
-            ""
-            if report.scores_handles or not detection
-            else " Handles are not scored: the gold leaves them out."
-        )
-    )
+    print(f"\n{report.posts:,} posts.")
+    if detection and not report.scores_handles:
+        print("Handles are not scored: the gold leaves them out.")
     if report.f1_interval:
         print("95% interval of link F1: {:.1f} to {:.1f}".format(*report.f1_interval))
     if report.candidate_recall is not None:

@@ -1,11 +1,10 @@
 """`twite geo`."""
 
-from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 
 from twite.base.files import check_free, written_whole
 from twite.cli.options import (
@@ -21,12 +20,10 @@ from twite.cli.options import (
 )
 from twite.cli.reading import note_counts, open_reader, reading_options
 from twite.cli.tables import print_json, print_table, wants_table, write_rows
-from twite.errors import TwiteError, UsageError
-from twite.records import LinkedPost, Post
+from twite.errors import UsageError
 
 if TYPE_CHECKING:
     from twite.geo.examples import Example
-    from twite.geo.locating import Whereabouts
 
 _model_option = click.option(
     "--model", type=PATH, metavar="FILE", required=True, help="A model from `twite geo train`."
@@ -100,7 +97,7 @@ def train(out: Path, overwrite: bool, learner: Any, places: Any, seed: int, **op
     """Fit a model of the state and city that posts come from.
 
     POSTS are in any format that `twite link` reads, with coordinates. They are linked first,
-    unless `twite link --keep lat,lon` wrote them.
+    unless `twite link --keep lat,lon` wrote them and you give no --kb.
     """
     from twite.base.extras import import_extra
     from twite.geo import training
@@ -108,7 +105,7 @@ def train(out: Path, overwrite: bool, learner: Any, places: Any, seed: int, **op
     check_free(out, inputs=options["files"], overwrite=overwrite)
     if learner == "bilstm":
         import_extra("torch", "geo")
-    examples = _examples(dict(options), with_places=places != "none")
+    examples = _examples(options, with_places=places != "none")
     model = training.train(examples, learner, places, seed, note)
     with written_whole(out, inputs=options["files"], overwrite=overwrite) as file:
         file.write(model.to_bytes())
@@ -135,7 +132,7 @@ def predict(model: Path, per: Any, out: Path | None, overwrite: bool, as_json: b
 
     The guesses are often wrong. Use them for patterns among many people, never to locate one.
     """
-    from twite.geo.evaluation import groups_at
+    from twite.geo.examples import groups_at
     from twite.geo.model import LocationModel, Prediction
 
     inputs = [*options["files"], model]
@@ -144,10 +141,8 @@ def predict(model: Path, per: Any, out: Path | None, overwrite: bool, as_json: b
     loaded = LocationModel.load(model)
     examples = _examples(options, with_places=loaded.description.places != "none")
     if per == "author":
-        unsigned, examples = (
-            sum(not each.author for each in examples),
-            [each for each in examples if each.author],
-        )
+        unsigned = sum(not each.author for each in examples)
+        examples = [each for each in examples if each.author]
         if unsigned and not examples:
             raise UsageError("no post has an author; name their column with --author-column")
         if unsigned:
@@ -170,81 +165,46 @@ def predict(model: Path, per: Any, out: Path | None, overwrite: bool, as_json: b
 def evaluate(model: Path, as_json: bool, **options: Any) -> None:
     """Score a model on posts with coordinates.
 
-    Use other authors than those it was trained on, or the scores mean nothing.
+    Authors that it was trained on are left out, since it knows their answers.
     """
     from twite.geo import evaluation
-    from twite.geo.examples import by_author
     from twite.geo.model import LocationModel
 
     loaded = LocationModel.load(model)
     examples = _examples(options, with_places=loaded.description.places != "none")
-    figures = {
-        "per_post": evaluation.evaluate(loaded, examples, "post"),
-        "per_author": evaluation.evaluate(loaded, examples, "author"),
-    }
-    authors = len(by_author(examples))
+    scores = evaluation.evaluate(loaded, examples)
+    if scores.training_authors is None:
+        note(
+            "This model has no record of its training authors, so none is left out. Train it again for that."
+        )
+    elif scores.scored_on_training_authors:
+        note("The model was trained on all these authors: the scores show its memory, not its accuracy.")
+    elif scores.training_authors:
+        note(f"Authors left out because the model was trained on them: {scores.training_authors:,}.")
     if not wants_table(as_json):
-        print_json([{"posts": len(examples), "authors": authors, **figures}])
+        print_json([scores])
         return
     rows = [
-        (
-            f"{name} {level}".replace("_", " ").capitalize(),
-            figure.value,
-            "{} to {}".format(*figure.interval),
-            figure.majority,
-        )
-        for level, measures in figures.items()
-        for name, figure in measures.items()
+        (f"{name.replace('_', ' ').capitalize()} per {level}", value, f"{low} to {high}", majority)
+        for level, figures in (("post", scores.per_post), ("author", scores.per_author))
+        for name, figure in figures.items()
+        for value, (low, high), majority in [msgspec.structs.astuple(figure)]
     ]
     print_table(("", "Model", "95% interval", "Majority class"), rows)
-    print(f"\n{len(examples):,} posts by {authors:,} authors.")
+    who = "training authors" if scores.scored_on_training_authors else "authors"
+    print(f"\n{scores.posts:,} posts by {scores.authors:,} {who}.")
 
 
 def _examples(options: dict[str, Any], *, with_places: bool) -> list["Example"]:
-    """With the options for coordinates, only the posts from the United States, each with its origin."""
-    from twite.geo.examples import LAT_NAMES, LINK_FIELDS, LON_NAMES, examples_of, origin_of, row_of
+    from twite.geo import pipeline
+    from twite.geo.origins import OriginColumns
 
-    needs_origin = "skip_missing" in options
-    lat_names = [options["lat_column"]] if options.get("lat_column") else LAT_NAMES
-    lon_names = [options["lon_column"]] if options.get("lon_column") else LON_NAMES
-    reader = open_reader(options["files"], options, if_present=(*LINK_FIELDS, *lat_names, *lon_names))
-    missing = abroad = 0
-
-    def located() -> Iterator[tuple[Post, "Whereabouts | None"]]:
-        nonlocal missing, abroad
-        for post in reader.posts():
-            origin = origin_of(post, lat_names, lon_names) if needs_origin else None
-            if needs_origin and origin is None and not options["skip_missing"]:
-                raise TwiteError(
-                    f"{row_of(post)}: the coordinates are missing. Name their columns with --lat-column and "
-                    "--lon-column, link with --keep lat,lon, or pass --skip-missing"
-                )
-            if not needs_origin or (origin and origin.state):
-                yield post, origin
-            missing += needs_origin and origin is None
-            abroad += origin is not None and origin.state is None
-
-    examples = examples_of(
-        located(), partial(_linked, options["kb"], options["workers"]) if with_places else None
-    )
+    columns = None
+    if "skip_missing" in options:
+        columns = OriginColumns(options["lat_column"], options["lon_column"], options["skip_missing"])
+    kept = (*pipeline.LINK_FIELDS, *(columns.names if columns else ()))
+    reader = open_reader(options["files"], options, if_present=kept)
+    posts = list(reader.posts())
     note_counts(reader)
-    if missing or abroad:
-        note(
-            f"Posts left out: {abroad:,} from outside the United States, and {missing:,} with no coordinates."
-        )
-    if needs_origin and not examples:
-        raise TwiteError("no post has coordinates in the United States, where longitudes are negative")
-    return examples
-
-
-def _linked(kb: Path | None, workers: int | None, posts: list[Post]) -> Iterable[LinkedPost]:
-    from twite.base.processes import default_workers
-    from twite.linker import Linker
-    from twite.run.linking import link_all
-    from twite.run.recipe import Recipe
-    from twite.run.workers import link_locally
-
-    linker = Linker(open_kb(kb))
-    note(f"Linking {len(posts):,} posts.")
-    engine = partial(link_locally, linker, Recipe.of(linker, {}), workers or default_workers())
-    return (post for batch in link_all(linker, engine, posts) for post in batch)
+    linking = pipeline.Linking(lambda: open_kb(options["kb"]), options["workers"], options["kb"] is not None)
+    return pipeline.examples_of(posts, columns, linking if with_places else None, note)

@@ -40,9 +40,8 @@ def serve(
 
     with listen(host, port, token) as opened:
         linker = Linker(open_kb(kb), **options)
-        run(
-            opened, linker, Recipe.of(linker, options), workers or default_workers(linker.tagger), note, token
-        )
+        workers = workers or default_workers(linker.tagger)
+        run(opened, linker, Recipe.of(linker, options), workers, note, token)
 
 
 @click.command()
@@ -88,11 +87,8 @@ def label(
         if others := labelling.progress()["others"]:
             note(f"{out} also keeps {others:,} other posts. Is --sample or --seed different?")
         run(opened, linker, Recipe.of(linker, options), 1, note, labelling=labelling)
-        note(
-            "{accepted:,} of {posts:,} posts are in {file}, and {dropped:,} are dropped.".format(
-                **labelling.progress()
-            )
-        )
+        summary = "{accepted:,} of {posts:,} posts are in {file}, and {dropped:,} are dropped."
+        note(summary.format(**labelling.progress()))
 
 
 def _check_extra() -> None:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from twite.evaluation.gold import GoldPost
-from twite.evaluation.links import is_match
-from twite.evaluation.scores import is_handle
-from twite.records import LinkedPost, Span
+from twite.evaluation.links import compare
+from twite.evaluation.scores import as_prediction
+from twite.records import LinkedPost
 
 _BINS = 10
 
@@ -16,20 +16,14 @@ def judged_links(
     gold: Sequence[GoldPost], linked: Sequence[LinkedPost], *, handles: bool
 ) -> list[tuple[float, bool]]:
     """Each scored link's confidence, and whether it is right."""
-    return [
-        (
-            link.confidence,
-            any(
-                is_match(post.text, span, Span(link.start, link.end, None, link.qid, link.title))
-                for span in wanted.post.mentions
-            ),
-        )
-        for wanted, post in zip(gold, linked, strict=True)
-        for link in post.mentions
-        if wanted.entities is None
-        and link.linked
-        and (handles or not is_handle(post.text, link.start, link.end))
-    ]
+    judged = []
+    for wanted, post in zip(gold, linked, strict=True):
+        if wanted.entities is None:
+            compared = compare(wanted, as_prediction(post), handles=handles)
+            confidence = {(link.start, link.end): link.confidence for link in post.mentions}
+            for spans, is_right in ((compared.right, True), (compared.wrong, False)):
+                judged += [(confidence[span.start, span.end], is_right) for span in spans]
+    return judged
 
 
 def calibration_error(judged: Sequence[tuple[float, bool]]) -> float | None:

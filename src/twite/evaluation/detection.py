@@ -11,10 +11,12 @@ from twite.records import TYPES, Post, type_named
 
 
 class Detection(msgspec.Struct):
+    """Types are scored only if both sides have some."""
+
     spans: Score
     tokens: Score
-    typed_spans: Score
-    by_type: dict[str, Score]
+    typed_spans: Score | None = None
+    by_type: dict[str, Score] = {}
 
 
 def names_of(posts: Sequence[Post]) -> list[Name]:
@@ -27,17 +29,18 @@ def names_of(posts: Sequence[Post]) -> list[Name]:
 
 def score_detection(gold: Sequence[Post], found: Iterable[Name], *, handles: bool) -> Detection:
     offered, wanted = (_comparable(gold, names, handles) for names in (found, names_of(gold)))
-    return Detection(
-        spans=Score.of_sets({name[:3] for name in offered}, {name[:3] for name in wanted}),
-        tokens=Score.of_sets(_tokens(gold, offered), _tokens(gold, wanted)),
-        typed_spans=Score.of_sets(offered, wanted),
-        by_type={
-            type_: Score.of_sets(
-                *({name for name in names if name.type == type_} for names in (offered, wanted))
-            )
-            for type_ in TYPES
-        },
+    detection = Detection(
+        Score.of_sets({name[:3] for name in offered}, {name[:3] for name in wanted}),
+        Score.of_sets(_tokens(gold, offered), _tokens(gold, wanted)),
     )
+    untyped = {name[:3] for name in wanted if not name.type}
+    typed = [{name for name in names if name[:3] not in untyped} for names in (offered, wanted)]
+    if typed[1] and (not offered or any(name.type for name in offered)):
+        detection.typed_spans = Score.of_sets(*typed)
+        for type_ in TYPES:
+            of_type = ({name for name in names if name.type == type_} for names in typed)
+            detection.by_type[type_] = Score.of_sets(*of_type)
+    return detection
 
 
 def _comparable(gold: Sequence[Post], names: Iterable[Name], handles: bool) -> set[Name]:

@@ -2,20 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from twite.errors import TwiteError
 from twite.evaluation.addresses import AddressedSpan, with_address_followed, with_entity
+from twite.evaluation.scores import bare_span
+from twite.kb.layout import QID_PATTERN
 from twite.kb.store import KnowledgeBase
 from twite.reading.conll import read_conll, split_entity
 from twite.reading.lines import at_line, read_lines
-from twite.records import Post, Record, Span, type_named
+from twite.records import LONGEST_POST, Post, Record, Span, type_named
 
+Parsed = TypeVar("Parsed")
 _NEEL_TWEET = re.compile(r"\|(\d+)\|,\|(.*)\|\s*")
 _NEEL_LINK = re.compile(r"\d+\t\d+\t\d+\t\S+\t.*")
 _MEIJ_TWEET = re.compile(r"\d+\t[^\t]*\t\d{3}\t[^\t]*\t.*")
@@ -23,21 +27,34 @@ _MEIJ_LINK = re.compile(r"\d{6,}\t-?\d+\t[^\t]+")
 
 
 class GoldPost(NamedTuple):
-    """`entities` is set where the gold names a post's entities without their spans."""
+    """`entities` is set where the gold names a post's entities without their spans.
+
+    Predictions count only inside `scored_part`, and not on the spans that are `optional`.
+    """
 
     post: Post
     entities: list[Span] | None = None
+    scored_part: tuple[int, int] = (0, LONGEST_POST)
+    optional: frozenset[tuple[int, int]] = frozenset()
+
+    def scored(self, spans: list[Span]) -> list[Span]:
+        start, end = self.scored_part
+        inside = (span for span in spans if start <= span.start and span.end <= end)
+        return [
+            each for each in inside if bare_span(self.post.text, each.start, each.end) not in self.optional
+        ]
 
 
-class _Entity(msgspec.Struct):
-    title: str | None = None
-    qid: str | None = None
+class _Entity(AddressedSpan):
+    start: int = 0
+    end: int = 0
 
 
 class _ElevantLabel(msgspec.Struct):
     span: tuple[int, int]
-    entity_id: str
+    entity_id: str | None = None
     parent: int | None = None
+    optional: bool | None = None
 
 
 class _JsonGold(msgspec.Struct):
@@ -47,6 +64,7 @@ class _JsonGold(msgspec.Struct):
     mentions: list[AddressedSpan] | None = None
     entities: list[_Entity] | None = None
     labels: list[_ElevantLabel] | None = None
+    evaluation_span: tuple[int, int] | None = None
     sentence: str | None = None
     index: list[tuple[int, int]] = []
     link: list[str] = []
@@ -55,10 +73,10 @@ class _JsonGold(msgspec.Struct):
 def read_gold(path: Path, kb: KnowledgeBase) -> list[GoldPost]:
     """The format is told by the first line. NEEL and Meij have two files: name either, or their folder."""
     if path.is_dir():
-        path = _only_file(path, (_NEEL_LINK, _MEIJ_LINK), "NEEL or Meij annotations")
+        path = _only_file(path, "NEEL or Meij annotations", _NEEL_LINK, _MEIJ_LINK)
     first = _first_line(path)
     if first.lstrip().startswith(("{", "[")):
-        posts = list(_read_json(path, kb))
+        posts = list(parsed_lines(path, partial(_parse_json, kb=kb)))
     elif _NEEL_TWEET.fullmatch(first) or _NEEL_LINK.fullmatch(first):
         posts = _read_neel(*_pair(path, _NEEL_TWEET, _NEEL_LINK), kb)
     elif _MEIJ_TWEET.fullmatch(first) or _MEIJ_LINK.fullmatch(first):
@@ -70,12 +88,13 @@ def read_gold(path: Path, kb: KnowledgeBase) -> list[GoldPost]:
     return posts
 
 
-def _read_json(path: Path, kb: KnowledgeBase) -> Iterator[GoldPost]:
+def parsed_lines(path: Path, parse: Callable[[str, int], Parsed]) -> Iterator[Parsed]:
+    """What `parse` makes of each line that is not blank, and of its number."""
     for number, line in read_lines(path):
         if line.strip():
             with at_line(path, number):
-                gold = _parse_json(line, number, kb)
-            yield gold
+                parsed = parse(line, number)
+            yield parsed
 
 
 def _parse_json(line: str, number: int, kb: KnowledgeBase) -> GoldPost:
@@ -85,25 +104,30 @@ def _parse_json(line: str, number: int, kb: KnowledgeBase) -> GoldPost:
             Span(*offsets, None, *split_entity(link))
             for offsets, link in zip(fields.index, fields.link, strict=True)
         ]
-        return GoldPost(
-            _followed(
-                Post(fields.sentence, str(number if fields.id is None else fields.id), mentions=spans), kb
-            )
-        )
+        post_id = str(number if fields.id is None else fields.id)
+        return GoldPost(_followed(Post(fields.sentence, post_id, mentions=spans), kb))
     post = msgspec.json.decode(line, type=Record).as_post(number)
     if fields.labels is not None:
-        spans = [
-            with_entity(Span(*label.span), label.entity_id, kb)
-            if label.entity_id[:1] == "Q"
-            else Span(*label.span)
-            for label in fields.labels
-            if label.parent is None
-        ]
-        return GoldPost(Post(post.text, post.id, mentions=spans))
+        return _elevant_post(post, fields.labels, fields.evaluation_span or (0, len(post.text)), kb)
     post.mentions = [with_address_followed(mention, kb) for mention in fields.mentions or ()]
     if fields.entities is None:
         return GoldPost(post)
-    return GoldPost(post, [Span(0, 0, None, entity.qid, entity.title) for entity in fields.entities])
+    return GoldPost(post, [with_address_followed(entity, kb) for entity in fields.entities])
+
+
+def _elevant_post(
+    post: Post, labels: list[_ElevantLabel], part: tuple[int, int], kb: KnowledgeBase
+) -> GoldPost:
+    spans, optional = [], set()
+    for label in labels:
+        span, name = Span(*label.span), label.entity_id or ""
+        if label.optional or name in ("QUANTITY", "DATETIME"):
+            optional.add(bare_span(post.text, *label.span))
+        elif label.parent is None:
+            spans.append(with_entity(span, name, kb) if re.fullmatch(QID_PATTERN, name) else span)
+    optional -= {bare_span(post.text, span.start, span.end) for span in spans}
+    gold = GoldPost(post, None, part, frozenset(optional))
+    return gold._replace(post=Post(post.text, post.id, mentions=gold.scored(spans)))
 
 
 def _followed(post: Post, kb: KnowledgeBase) -> Post:
@@ -132,10 +156,8 @@ def _read_meij(tweets: Path, links: Path, kb: KnowledgeBase) -> list[GoldPost]:
         post_id, page_id, title = match[0].split("\t")
         if int(page_id) > 0:
             entities[post_id].append(with_entity(Span(0, 0), title, kb))
-    rows = (
-        match[0].split("\t", 4)
-        for _, match in _matching_lines(tweets, _MEIJ_TWEET, "id, author, status, time and text")
-    )
+    lines = _matching_lines(tweets, _MEIJ_TWEET, "id, author, status, time and text")
+    rows = (match[0].split("\t", 4) for _, match in lines)
     return [GoldPost(Post(text, post_id, author), entities[post_id]) for post_id, author, _, _, text in rows]
 
 
@@ -155,13 +177,11 @@ def _first_line(path: Path) -> str:
 def _pair(path: Path, tweets: re.Pattern[str], links: re.Pattern[str]) -> tuple[Path, Path]:
     """The files of tweets and of annotations, of which `path` is one."""
     if tweets.fullmatch(_first_line(path)):
-        return path, _only_file(path.parent, (links,), f"annotations for {path.name}", like=path)
-    return _only_file(path.parent, (tweets,), f"tweets for {path.name}", like=path), path
+        return path, _only_file(path.parent, f"annotations for {path.name}", links, like=path)
+    return _only_file(path.parent, f"tweets for {path.name}", tweets, like=path), path
 
 
-def _only_file(
-    folder: Path, patterns: tuple[re.Pattern[str], ...], what: str, like: Path | None = None
-) -> Path:
+def _only_file(folder: Path, what: str, *patterns: re.Pattern[str], like: Path | None = None) -> Path:
     found = [path for path in sorted(folder.iterdir()) if _opens_with(path, patterns)]
     if len(found) > 1 and like:
         # One folder may hold dev.tsv and dev_neel.gs beside test.tsv and test_neel.gs.

@@ -8,8 +8,9 @@ import msgspec
 
 from twite.errors import TwiteError
 from twite.evaluation.addresses import AddressedSpan, with_address_followed, with_entity
+from twite.evaluation.gold import parsed_lines
 from twite.kb.store import KnowledgeBase
-from twite.reading.lines import at_line, read_lines
+from twite.reading.lines import at_line
 from twite.records import Post, Span
 
 
@@ -28,11 +29,7 @@ class _Prediction(msgspec.Struct):
 
 def read_predictions(path: Path, gold: Sequence[Post], kb: KnowledgeBase) -> list[Post]:
     """A post for each gold post: by id or, for lines without one, by position."""
-    lines = []
-    for number, line in read_lines(path):
-        if line.strip():
-            with at_line(path, number):
-                lines.append((number, msgspec.json.decode(line, type=_Prediction)))
+    lines = list(parsed_lines(path, lambda line, at: (at, msgspec.json.decode(line, type=_Prediction))))
     ids = [None if prediction.id is None else str(prediction.id) for _, prediction in lines]
     if not any(ids) and len(lines) != len(gold):
         raise TwiteError(

@@ -6,13 +6,14 @@ import msgspec
 import numpy as np
 
 from twite.evaluation.calibration import calibration_error, judged_links
+from twite.evaluation.causes import Error, errors_of
 from twite.evaluation.detection import Detection, names_of, score_detection
 from twite.evaluation.gold import GoldPost
-from twite.evaluation.links import Error, compare, errors_of, is_candidate
-from twite.evaluation.scores import Score, f1_interval, is_handle, links_handles, links_of
+from twite.evaluation.links import compare, is_candidate
+from twite.evaluation.scores import Score, as_prediction, f1_interval, is_handle, links_handles, links_of
 from twite.kb.store import KnowledgeBase
 from twite.linker import Linker
-from twite.records import LinkedPost, Post, Span
+from twite.records import Post
 
 
 class Report(msgspec.Struct, omit_defaults=True):
@@ -32,17 +33,9 @@ class Report(msgspec.Struct, omit_defaults=True):
 def evaluate_linker(gold: Sequence[GoldPost], linker: Linker, *, with_errors: bool = False) -> Report:
     linked = list(linker.link_many(each.post for each in gold))
     report = evaluate(gold, list(map(as_prediction, linked)), linker.kb, with_errors=with_errors)
-    if report.links:
-        report.calibration_error = calibration_error(
-            judged_links(gold, linked, handles=report.scores_handles)
-        )
+    judged = judged_links(gold, linked, handles=report.scores_handles) if report.links else []
+    report.calibration_error = calibration_error(judged)
     return report
-
-
-def as_prediction(post: LinkedPost) -> Post:
-    return Post(
-        post.text, post.id, mentions=[Span(m.start, m.end, m.type, m.qid, m.title) for m in post.mentions]
-    )
 
 
 def evaluate(
@@ -55,14 +48,20 @@ def evaluate(
     if counts[:, 2].any():
         report.links, report.f1_interval = (Score.of(*counts.sum(axis=0).tolist()), f1_interval(counts))
         if with_errors:
-            report.errors = [
-                error
-                for each in zip(gold, predicted, compared, strict=True)
-                for error in errors_of(kb, *each)
-            ]
-    if offered := [is_candidate(kb, post.text, span) for post in posts for span in links_of(post)]:
+            posts_compared = zip(gold, predicted, compared, strict=True)
+            report.errors = [error for each in posts_compared for error in errors_of(kb, *each)]
+    links = [
+        (each.post.text, span)
+        for each, (met, missed, *_) in zip(gold, compared, strict=True)
+        for span in (met + missed if each.entities is None else ())
+    ]
+    if offered := [is_candidate(kb, *link) for link in links]:
         report.candidate_recall = 100 * sum(offered) / len(offered)
     if spans := [(post.text, span) for post in posts for span in post.mentions]:
+        predicted = [
+            Post(post.text, mentions=each.scored(post.mentions))
+            for each, post in zip(gold, predicted, strict=True)
+        ]
         if all(span.linked for _, span in spans):
             # Such a set leaves unlinked names unmarked, so finding one is no error.
             predicted = [Post(post.text, mentions=links_of(post)) for post in predicted]

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from twite.base.arrays import Ints
-from twite.records import Post, Span
+from twite.records import LinkedPost, Post, Span
 
 _RESAMPLES = 1000
 
@@ -59,6 +59,11 @@ def is_handle(text: str, start: int, end: int) -> bool:
 def links_handles(posts: Iterable[Post]) -> bool:
     """A gold set that links no handle has left them unlabelled."""
     return any(is_handle(post.text, span.start, span.end) for post in posts for span in links_of(post))
+
+
+def as_prediction(post: LinkedPost) -> Post:
+    spans = [Span(each.start, each.end, each.type, each.qid, each.title) for each in post.mentions]
+    return Post(post.text, post.id, mentions=spans)
 
 
 def links_of(post: Post) -> list[Span]:

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from twite.base.arrays import Floats
-from twite.geo.scorers import Labelled, Tokens, vocabulary
+from twite.geo.scorers import Tokens, TrainingPosts, vocabulary
 
 _WIDTH = 64
 _BATCH_POSTS = 128
@@ -44,13 +44,16 @@ class BilstmScorer:
         self._index = {word: number for number, word in enumerate(words, 1)}
         self._network = _Network(len(words), states, width)
         if arrays:
-            self._load()
+            try:
+                self._network.load_state_dict({name: torch.from_numpy(each) for name, each in arrays.items()})
+            except RuntimeError as error:
+                raise ValueError("the weights do not fit the words and labels") from error
 
     @classmethod
     def fit(
         cls,
-        data: Labelled,
-        held_out: Labelled,
+        data: TrainingPosts,
+        held_out: TrainingPosts,
         states: int,
         width: int,
         seed: int,
@@ -82,10 +85,8 @@ class BilstmScorer:
                 for optimiser in optimisers:
                     optimiser.step()
             tell(f"Epoch {epoch + 1} of {_EPOCHS}")
-        usual = scorer.scores(data.tokens, (held_out.authors or data.authors)[:_AUTHORS_FOR_USUAL]).mean(
-            axis=0
-        )
-        network.usual += torch.from_numpy(usual)
+        typical = (held_out.authors or data.authors)[:_AUTHORS_FOR_USUAL]
+        network.usual += torch.from_numpy(scorer.scores(data.tokens, typical).mean(axis=0))
         scorer.arrays = {name: each.numpy() for name, each in network.state_dict().items()}
         return scorer
 
@@ -99,12 +100,10 @@ class BilstmScorer:
         self._network.eval()
         with torch.no_grad():
             for batch, numbers in self._batches(tokens, group_of):
-                totals.index_add_(
-                    0, torch.tensor([group_of[post] for post in batch]), self._network(numbers).exp()
-                )
-        scores: Floats = np.log(
-            totals.numpy() / np.array([[len(posts)] for posts in groups], np.float32) + 1e-12
-        )
+                owners = torch.tensor([group_of[post] for post in batch])
+                totals.index_add_(0, owners, self._network(numbers).exp())
+        sizes = np.array([[len(posts)] for posts in groups], np.float32)
+        scores: Floats = np.log(totals.numpy() / sizes + 1e-12)
         scores -= self._network.usual.numpy()
         return scores
 
@@ -122,11 +121,3 @@ class BilstmScorer:
 
     def _numbers(self, words: Sequence[str]) -> list[int]:
         return [self._index.get(word, _UNKNOWN) for word in words] or [_UNKNOWN]
-
-    def _load(self) -> None:
-        try:
-            self._network.load_state_dict(
-                {name: torch.from_numpy(each) for name, each in self.arrays.items()}
-            )
-        except RuntimeError as error:
-            raise ValueError("the weights do not fit the words and labels") from error

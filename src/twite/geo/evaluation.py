@@ -1,15 +1,16 @@
 """How often a location model is right, and how far off it is, with intervals by resampling authors."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from twite.base.arrays import Floats, Ints
-from twite.geo.examples import Example, by_author, home_of, labels_of
-from twite.geo.model import Level, LocationModel, Prediction
-from twite.geo.sphere import kilometres
+from twite.base.arrays import Bools, Floats, Ints
+from twite.geo.examples import Example, Level, by_author, groups_at, labels_of, usual_origin
+from twite.geo.model import LocationModel, Prediction
+from twite.geo.sphere import kilometres, points_of
 
 MEASURES = ("state_accuracy", "city_accuracy", "within_161_km", "median_error_km")
 _NEAR_KM = 161
@@ -20,8 +21,8 @@ class Outcomes(NamedTuple):
     """By prediction: its author's number, whether its state and its city are right, and its error in km."""
 
     author: Ints
-    state: Floats
-    city: Floats
+    state: Bools
+    city: Bools
     error: Floats
 
     def measured(self, weights: Floats) -> Floats:
@@ -40,51 +41,55 @@ class Figure(msgspec.Struct):
     majority: float
 
 
-def groups_at(examples: Sequence[Example], level: Level) -> list[list[int]]:
-    return by_author(examples) if level == "author" else [[post] for post in range(len(examples))]
+class Evaluation(msgspec.Struct):
+    """`training_authors` counts those of the input that the model knows, if it has a record of them."""
+
+    posts: int
+    authors: int
+    per_post: dict[str, Figure]
+    per_author: dict[str, Figure]
+    training_authors: int | None
+    scored_on_training_authors: bool
 
 
 def outcomes_of(examples: Sequence[Example], level: Level, predictions: Iterable[Prediction]) -> Outcomes:
     groups = groups_at(examples, level)
     author_of = {post: author for author, posts in enumerate(by_author(examples)) for post in posts}
-    homes = [home_of(examples[post] for post in posts) for posts in groups]
-    pairs = list(zip(homes, predictions, strict=False))
-    right = np.array(
-        [(said.state == labels_of(home)[0], said.city == labels_of(home)[1]) for home, said in pairs], float
-    )
-    error = kilometres(
-        np.array([home[:2] for home in homes]), np.array([(said.lat, said.lon) for _, said in pairs])
-    )
-    order = error.argsort()
-    return Outcomes(
-        np.array([author_of[posts[0]] for posts in groups])[order],
-        right[order, 0],
-        right[order, 1],
-        error[order],
-    )
+    origins = [usual_origin(examples[post] for post in posts) for posts in groups]
+    said = list(predictions)
+    right = np.array(list(map(labels_of, origins))) == np.array([(each.state, each.city) for each in said])
+    error = kilometres(points_of(origins), points_of(said))
+    author, order = np.array([author_of[posts[0]] for posts in groups]), error.argsort()
+    return Outcomes(author[order], right[order, 0], right[order, 1], error[order])
 
 
 def majority_of(model: LocationModel) -> Prediction:
     """The commonest state and city among the training authors."""
-    state, city = (
-        max(labels, key=lambda label: label.share)
-        for labels in (model.description.states, model.description.cities)
-    )
+    state = max(model.description.states, key=lambda label: label.share)
+    city = max(model.description.cities, key=lambda label: label.share)
     return Prediction(state.name, state.share, city.name, city.share, city.lat, city.lon)
 
 
 def resampled(outcomes: Outcomes) -> Floats:
     """A row of `MEASURES` for the authors as they are, then one for each resample. All calls draw alike."""
     authors, generator = int(outcomes.author.max()) + 1, np.random.default_rng(0)
-    draws = (
-        np.bincount(generator.integers(authors, size=authors), minlength=authors) for _ in range(_RESAMPLES)
-    )
-    return np.array(
-        [outcomes.measured(np.ones(authors)), *(outcomes.measured(each.astype(float)) for each in draws)]
-    )
+    draws = (generator.integers(authors, size=authors) for _ in range(_RESAMPLES))
+    weights = chain([np.ones(authors)], (np.bincount(each, minlength=authors) for each in draws))
+    return np.array([outcomes.measured(each.astype(float)) for each in weights])
 
 
-def evaluate(model: LocationModel, examples: Sequence[Example], level: Level) -> dict[str, Figure]:
+def evaluate(model: LocationModel, examples: Sequence[Example]) -> Evaluation:
+    """On the authors that the model was not trained on or, if there are none, on those that it was."""
+    about = model.description
+    trained_on = set(about.trained_on or ())
+    unseen = [each for each in examples if about.fingerprint(each) not in trained_on]
+    known = None if about.trained_on is None else len(by_author(examples)) - len(by_author(unseen))
+    scored = unseen or examples
+    figures = _figures(model, scored, "post"), _figures(model, scored, "author")
+    return Evaluation(len(scored), len(by_author(scored)), *figures, known, not unseen)
+
+
+def _figures(model: LocationModel, examples: Sequence[Example], level: Level) -> dict[str, Figure]:
     groups = groups_at(examples, level)
     figures = resampled(outcomes_of(examples, level, model.predict(examples, groups, level))).round(1)
     baseline = outcomes_of(examples, level, [majority_of(model)] * len(groups))

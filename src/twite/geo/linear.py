@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from twite.base.arrays import Floats
-from twite.geo.scorers import Labelled, Tokens, vocabulary
+from twite.geo.scorers import Tokens, TrainingPosts, vocabulary
 
 _PENALTY = 0.5
 # Up to this many authors, the exact solution is the quicker one.
@@ -23,7 +23,7 @@ class LinearScorer:
         self._index = {word: number for number, word in enumerate(words)}
 
     @classmethod
-    def fit(cls, data: Labelled, width: int) -> Self:
+    def fit(cls, data: TrainingPosts, width: int) -> Self:
         from sklearn.linear_model import Ridge
 
         # An author who posts from two cities is two examples.

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twite.base.arrays import Floats
 from twite.geo.outlines import outlines, state_around
-from twite.geo.sphere import NearestPoint
+from twite.geo.sphere import NearestPoint, points_of
 from twite.kb.gazetteer import UNITED_STATES, Town, towns
 
 # Farther than this from any town is the open sea.
@@ -51,10 +50,6 @@ def _atlas() -> _Atlas:
     return _Atlas(cities, NearestPoint(points_of(cities)), NearestPoint(points_of(towns())))
 
 
-def points_of(places: list[Town]) -> Floats:
-    return np.array([(place.lat, place.lon) for place in places]).reshape(-1, 2)
-
-
 def coordinate_fault(lat: float | None, lon: float | None) -> str | None:
     if lat is None or lon is None:
         return f"the {'latitude' if lat is None else 'longitude'} is missing"
@@ -88,10 +83,8 @@ def locate_place(
     if kind in (None, *AREAS) or name != title:
         is_state = name in outlines().states and not (title or "").endswith("(country)")
         is_state &= not (name == "Georgia" == title and (kind == "country" or (lon or 0) > 0))
-        outline = (
-            outlines().states[name] if is_state else outlines().countries.get(_OUTLINE_NAMES.get(name, name))
-        )
-        if outline:
+        named = outlines().states if is_state else outlines().countries
+        if outline := named.get(_OUTLINE_NAMES.get(name, name)):
             lat, lon = (outline.lat, outline.lon) if lat is None or lon is None else (lat, lon)
             return Whereabouts(lat, lon, UNITED_STATES, name) if is_state else Whereabouts(lat, lon, name)
     if lat is None or lon is None:

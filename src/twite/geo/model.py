@@ -1,5 +1,6 @@
 """A location model: a scorer of text, blended with how common a place is and how near the mentioned ones."""
 
+import hashlib
 import io
 import zipfile
 import zlib
@@ -13,17 +14,18 @@ from scipy.special import softmax
 
 from twite.base.arrays import Floats
 from twite.base.extras import import_extra
+from twite.base.versions import check_version
 from twite.errors import TwiteError
-from twite.geo.examples import Example, words_of
+from twite.geo.examples import Example, Level, words_of
 from twite.geo.linear import LinearScorer
 from twite.geo.scorers import Scorer, Tokens
-from twite.geo.sphere import kilometres
+from twite.geo.sphere import kilometres, points_of
 from twite.linking.methods.model_files import ModelFile
 
-FORMAT, FORMAT_VERSION = "twite location model", 1
+FORMAT, FORMAT_VERSION = "twite location model", 2
 Learner = Literal["linear", "bilstm"]
 PlaceUse = Literal["none", "names", "coordinates"]
-Level = Literal["post", "author"]
+_DAMAGE = (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error, msgspec.MsgspecError)
 _NEAR_KM = (50, 300)
 _MOST_TOKENS_FOR_BILSTM = 100
 _GROUPS_AT_ONCE = 1000
@@ -39,7 +41,10 @@ class Label(msgspec.Struct):
 
 
 class Description(ModelFile):
-    """`blend` has the weights of the terms, by level: first for states, then for cities."""
+    """`blend` has the weights of the terms, by level: first for states, then for cities.
+
+    `trained_on` has the fingerprints of the training authors. Version 1 lacks them.
+    """
 
     learner: Learner
     places: PlaceUse
@@ -47,6 +52,13 @@ class Description(ModelFile):
     cities: list[Label]
     words: list[str] = msgspec.field(default_factory=list)
     blend: dict[Level, list[list[float]]] = msgspec.field(default_factory=dict)
+    salt: str = ""
+    trained_on: list[str] | None = None
+
+    def fingerprint(self, example: Example) -> str:
+        """A hash of the post's author or, if it has none, of its text."""
+        name = (example.author or example.text).strip().lstrip("@").casefold()
+        return hashlib.sha256(f"{self.salt} {name}".encode(errors="replace")).hexdigest()[:12]
 
     def tokens_of(self, examples: Sequence[Example]) -> Tokens:
         most = _MOST_TOKENS_FOR_BILSTM if self.learner == "bilstm" else None
@@ -93,7 +105,7 @@ class LocationModel:
         labels = [*about.states, *about.cities]
         terms = np.zeros((*scores.shape, 5), np.float32)
         terms[..., 0], terms[..., 1] = scores, np.log([label.share for label in labels])
-        points = np.array([(label.lat, label.lon) for label in labels])
+        points = points_of(labels)
         for group, posts in enumerate(groups if about.places == "coordinates" else ()):
             if places := [(place.lat, place.lon) for post in posts for place in examples[post].places]:
                 distinct, counts = np.unique(places, axis=0, return_counts=True)
@@ -120,8 +132,8 @@ class LocationModel:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
                 arrays = dict(stored)
             described = arrays.pop("description").tobytes()
-            if (version := msgspec.json.decode(described, type=ModelFile).version) > FORMAT_VERSION:
-                raise TwiteError(f"the model {path} has a newer format ({version}); upgrade Twite")
+            version = msgspec.json.decode(described, type=ModelFile).version
+            check_version(f"the model {path}", version, (1, FORMAT_VERSION))
             about = msgspec.json.decode(described, type=Description)
             width = len(about.states) + len(about.cities)
             if about.learner == "linear":
@@ -132,12 +144,5 @@ class LocationModel:
             return cls(about, BilstmScorer(about.words, arrays, len(about.states), width))
         except OSError as error:
             raise TwiteError(f"cannot read the model {path}: {error.strerror}") from error
-        except (
-            ValueError,
-            KeyError,
-            EOFError,
-            zipfile.BadZipFile,
-            zlib.error,
-            msgspec.MsgspecError,
-        ) as error:
+        except _DAMAGE as error:
             raise TwiteError(f"{path} is damaged, or not a model from `twite geo train` ({error})") from error

@@ -1,7 +1,7 @@
 """What the linear model and the BiLSTM share: their vocabulary, and the protocol that they follow."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from twite.base.arrays import Floats, Ints
@@ -11,7 +11,7 @@ _FEW_AUTHORS = 50
 Tokens = Sequence[Sequence[str]]
 
 
-class Labelled(NamedTuple):
+class TrainingPosts(NamedTuple):
     """Posts' tokens, each author's posts, and by post the columns of its state and its city."""
 
     tokens: Tokens
@@ -30,14 +30,10 @@ class Scorer(Protocol):
         ...
 
 
-def vocabulary(data: Labelled) -> list[str]:
+def vocabulary(data: TrainingPosts) -> list[str]:
     """The words that most authors use. One author's own words say nothing of another's place."""
-    counts = Counter(
-        word for posts in data.authors for word in _distinct(data.tokens[post] for post in posts)
-    )
+    counts: Counter[str] = Counter()
+    for posts in data.authors:
+        counts.update(dict.fromkeys((word for post in posts for word in data.tokens[post]), 1))
     least = 2 if len(data.authors) >= _FEW_AUTHORS else 1
     return [word for word, count in counts.most_common(_MOST_WORDS) if count >= least]
-
-
-def _distinct(posts: Iterable[Sequence[str]]) -> Iterable[str]:
-    return dict.fromkeys(word for words in posts for word in words)

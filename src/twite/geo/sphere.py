@@ -1,11 +1,19 @@
 """Great-circle distances. Points are rows of latitude and longitude, in degrees."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 from scipy.spatial import KDTree
 
 from twite.base.arrays import Floats, Ints
 
 _EARTH_RADIUS_KM = 6371.0088
+
+
+def points_of(places: Iterable[Any]) -> Floats:
+    """Of anything with a `lat` and a `lon`."""
+    return np.array([(place.lat, place.lon) for place in places]).reshape(-1, 2)
 
 
 def kilometres(points: Floats, others: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Fitting a location model. A fifth of the authors are held out to set the blend of its terms."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
@@ -10,20 +11,11 @@ from scipy.special import log_softmax
 from twite.base.arrays import Floats, Ints
 from twite.base.extras import import_extra
 from twite.errors import TwiteError
-from twite.geo.examples import Example, by_author, home_of, labels_of
+from twite.geo.examples import Example, Level, by_author, labels_of, usual_origin
 from twite.geo.linear import LinearScorer
 from twite.geo.locating import Whereabouts
-from twite.geo.model import (
-    FORMAT,
-    FORMAT_VERSION,
-    Description,
-    Label,
-    Learner,
-    Level,
-    LocationModel,
-    PlaceUse,
-)
-from twite.geo.scorers import Labelled, Scorer
+from twite.geo.model import FORMAT, FORMAT_VERSION, Description, Label, Learner, LocationModel, PlaceUse
+from twite.geo.scorers import Scorer, TrainingPosts
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 10_000
 _FEWEST_TO_HOLD_OUT = 50
@@ -44,6 +36,9 @@ def train(
     about = Description(FORMAT, FORMAT_VERSION, learner, places, *_labels(examples, authors))
     if len(about.cities) < 2:
         raise TwiteError("training needs posts from near at least two large US cities")
+    # A salt that comes from the posts keeps training repeatable, and differs between collections.
+    about.salt = hashlib.sha256(repr([each.text for each in examples[:1000]]).encode()).hexdigest()[:16]
+    about.trained_on = sorted({about.fingerprint(examples[posts[0]]) for posts in authors})
     column_of = {label.name: column for column, label in enumerate([*about.states, *about.cities])}
     columns = np.array(
         [[column_of[name] for name in labels_of(each.origin)] for each in examples if each.origin]
@@ -51,8 +46,9 @@ def train(
     generator = np.random.default_rng(seed)
     shuffled = [authors[place] for place in generator.permutation(len(authors))]
     count = min(int(_HELD_OUT_SHARE * len(authors)), _MOST_HELD_OUT) * (len(authors) >= _FEWEST_TO_HOLD_OUT)
-    everyone = Labelled(about.tokens_of(examples), authors, columns)
+    everyone = TrainingPosts(about.tokens_of(examples), authors, columns)
     held_out, rest = everyone._replace(authors=shuffled[:count]), everyone._replace(authors=shuffled[count:])
+    states = len(about.states)
     scorer: Scorer
     if learner == "linear":
         scorer = LinearScorer.fit(rest, len(column_of))
@@ -60,7 +56,7 @@ def train(
         import_extra("torch", "geo")
         from twite.geo.bilstm import BilstmScorer
 
-        scorer = BilstmScorer.fit(rest, held_out, len(about.states), len(column_of), seed, tell)
+        scorer = BilstmScorer.fit(rest, held_out, states, len(column_of), seed, tell)
     model = LocationModel(about, scorer)
     posts = generator.permutation([post for each in held_out.authors for post in each])[:_MOST_HELD_OUT]
     levels: dict[Level, Sequence[Sequence[int]]] = {
@@ -71,33 +67,27 @@ def train(
         usual = np.array(_USUAL_BLEND[learner])
         about.blend[level] = [usual.tolist()] * 2
         if groups:
-            homes = (labels_of(home_of(examples[post] for post in group)) for group in groups)
-            right = np.array([[column_of[name] for name in names] for names in homes]) - (
-                0,
-                len(about.states),
-            )
-            about.blend[level] = [
-                _blend(*each, usual) for each in zip(model.terms(examples, groups), right.T, strict=True)
-            ]
-    return (
-        LocationModel(about, LinearScorer.fit(everyone, len(column_of)))
-        if learner == "linear" and count
-        else model
-    )
+            names = (labels_of(usual_origin(examples[post] for post in group)) for group in groups)
+            right = np.array([(column_of[state], column_of[city] - states) for state, city in names])
+            terms = model.terms(examples, groups)
+            about.blend[level] = [_blend(*each, usual) for each in zip(terms, right.T, strict=True)]
+    if learner == "linear" and count:
+        model.scorer = LinearScorer.fit(everyone, len(column_of))
+    return model
 
 
 def _labels(examples: Sequence[Example], authors: list[list[int]]) -> tuple[list[Label], list[Label]]:
     """Each author weighs the same, however much they post."""
-    heads: tuple[dict[str, list[tuple[Whereabouts, float]]], ...] = (defaultdict(list), defaultdict(list))
+    weighted: tuple[dict[str, list[tuple[Whereabouts, float]]], ...] = (defaultdict(list), defaultdict(list))
     for posts in authors:
         for origin in filter(None, (examples[post].origin for post in posts)):
-            for head, name in zip(heads, labels_of(origin), strict=True):
-                head[name].append((origin, 1 / len(posts) / len(authors)))
+            for by_label, name in zip(weighted, labels_of(origin), strict=True):
+                by_label[name].append((origin, 1 / len(posts) / len(authors)))
     states, cities = [], []
-    for name, found in sorted(heads[0].items()):
+    for name, found in sorted(weighted[0].items()):
         lat, lon = np.median([(origin.lat, origin.lon) for origin, _ in found], axis=0).round(1).tolist()
         states.append(Label(name, lat, lon, sum(weight for _, weight in found)))
-    for name, found in sorted(heads[1].items()):
+    for name, found in sorted(weighted[1].items()):
         city = found[0][0].city or found[0][0]
         cities.append(Label(name, city.lat, city.lon, sum(weight for _, weight in found)))
     return states, cities
@@ -111,11 +101,8 @@ def _blend(terms: Floats, right: Ints, usual: Floats) -> list[float]:
         likelihoods = log_softmax(terms @ weights.astype(np.float32), axis=1)
         expected = np.exp(likelihoods).ravel() @ terms.reshape(-1, len(weights))
         gradient = expected - terms[rows, right].sum(axis=0) + 2 * _PULL_TO_USUAL * (weights - usual)
-        return -likelihoods[rows, right].sum(dtype=float) + _PULL_TO_USUAL * (
-            (weights - usual) ** 2
-        ).sum(), gradient
+        penalty = _PULL_TO_USUAL * ((weights - usual) ** 2).sum()
+        return penalty - likelihoods[rows, right].sum(dtype=float), gradient
 
-    weights: list[float] = (
-        minimize(loss, usual, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x.round(4).tolist()
-    )
-    return weights
+    fitted = minimize(loss, usual, jac=True, method="L-BFGS-B", options={"maxiter": 60})
+    return list(fitted.x.round(4).tolist())

@@ -13,12 +13,12 @@ import filelock
 import msgspec
 
 from twite.base.files import JOURNAL_ENDING, check_free, flush_to_disk, stamp_of, written_whole
+from twite.base.versions import check_version
 from twite.errors import TwiteError, UsageError
-from twite.linking.methods.model_files import ModelFile
 from twite.reading.lines import at_line, read_lines
 from twite.records import Post, Record, Span
 
-FORMAT, FORMAT_VERSION = "twite label journal", 1
+FORMAT_VERSION = 1
 MOST_POSTS = 100_000
 Status = Literal["open", "accepted", "dropped"]
 
@@ -28,6 +28,11 @@ class Review(msgspec.Struct):
 
     status: Status
     mentions: list[Span] | None
+
+
+class _Header(msgspec.Struct):
+    format: Literal["twite label journal"]
+    version: Any
 
 
 class _Step(msgspec.Struct, omit_defaults=True):
@@ -113,14 +118,8 @@ class Labelling:
         now = self.review(self._place_of[last.post])
         # What the user has since changed in the gold file stays.
         is_edited = now.mentions != last.after.mentions
-        self._take(
-            _Step(
-                last.post,
-                now,
-                Review(last.before.status, now.mentions) if is_edited else last.before,
-                is_undo=True,
-            )
-        )
+        before = Review(last.before.status, now.mentions) if is_edited else last.before
+        self._take(_Step(last.post, now, before, is_undo=True))
         return self._place_of[last.post]
 
     def _take(self, step: _Step) -> None:
@@ -148,7 +147,7 @@ class Labelling:
         elif self._undoable:
             self._undoable.pop()
 
-    def _append(self, entry: _Step | ModelFile) -> int:
+    def _append(self, entry: _Step | _Header) -> int:
         """The journal's size before. A write that fails leaves no half line."""
         size = self._journal.stat().st_size if self._journal.exists() else 0
         try:
@@ -164,16 +163,16 @@ class Labelling:
     def _replay(self) -> None:
         content = self._journal.read_bytes() if self._journal.exists() else b""
         *lines, torn = content.split(b"\n")
-        if torn:  # by a crash, before its decision was confirmed
-            os.truncate(self._journal, len(content) - len(torn))
-        if not lines:
-            self._append(ModelFile(FORMAT, FORMAT_VERSION))
         for number, line in enumerate(lines, 1):
             with at_line(self._journal, number):
                 if number > 1:
                     self._note(msgspec.json.decode(line, type=_Step))
-                elif (version := msgspec.json.decode(line, type=ModelFile).version) > FORMAT_VERSION:
-                    raise TwiteError(f"the journal has a newer format ({version}); upgrade Twite")
+                else:
+                    check_version("the journal", msgspec.json.decode(line, type=_Header).version, [1])
+        if torn:  # by a crash, before its decision was confirmed
+            os.truncate(self._journal, len(content) - len(torn))
+        if not lines:
+            self._append(_Header("twite label journal", FORMAT_VERSION))
 
     def _read_gold(self) -> None:
         if (stamp := self._gold_stamp()) == self._gold_as_seen:

@@ -89,12 +89,8 @@ def make_app(
     @app.get("/healthz", **documented(messages.Health))
     async def health() -> Response:
         """Answers at once, however long the queue."""
-        kb = linker.kb
-        return reply(
-            messages.Health(
-                "ok", __version__, kb.manifest.build_id, len(kb.entities), linker.method, bool(labelling)
-            )
-        )
+        kb = linker.kb.manifest.build_id, len(linker.kb.entities)
+        return reply(messages.Health("ok", __version__, *kb, linker.method, bool(labelling)))
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:

@@ -47,9 +47,7 @@ class Guard:
 
     def _refusal(self, request: Request) -> tuple[int, str] | None:
         path = request.scope["path"]
-        headers = {
-            name.decode("latin-1"): value.decode("latin-1") for name, value in request.scope["headers"]
-        }
+        headers = request.headers
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         # A site that points its own name at 127.0.0.1 shows in the Host. With a token it gains nothing.
         if not self._token and not _is_this_machine(host):

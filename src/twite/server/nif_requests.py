@@ -27,27 +27,26 @@ def read_documents(turtle: bytes) -> list[Post]:
     for context, text in contexts:
         if not isinstance(context, URIRef) or not isinstance(text, Literal):
             raise UsageError("a context must have an address, and a literal as its nif:isString")
-        phrases = [
-            each
-            for each in graph.subjects(_NIF.referenceContext, context)
-            if each != context and not _is_only_structure(set(graph.objects(each, RDF.type)))
-        ]
-        offsets = [(graph.value(each, _NIF.beginIndex), graph.value(each, _NIF.endIndex)) for each in phrases]
         try:
-            spans = sorted({(int(str(start)), int(str(end))) for start, end in offsets})
-            address, whole = _joined(context), _joined(text)
-            anchors = [graph.value(each, _NIF.anchorOf) for each in phrases]
-            for anchor, (start, end) in zip(anchors, offsets, strict=True):
-                if anchor is not None and _joined(anchor) != whole[int(str(start)) : int(str(end))]:
-                    raise TwiteError(f"the span {start}-{end} is not its anchorOf; offsets count code points")
-            posts.append(Post(whole, address, mentions=[Span(*span) for span in spans]))
-        except ValueError as error:
-            raise UsageError(
-                "a text has half a character, or a span lacks a whole beginIndex or endIndex"
-            ) from error
+            posts.append(_post(graph, context, _joined(text)))
         except TwiteError as error:
             raise UsageError(str(error)) from error
+        except ValueError as error:
+            reason = "a text has half a character, or a span lacks a whole beginIndex or endIndex"
+            raise UsageError(reason) from error
     return posts
+
+
+def _post(graph: Graph, context: URIRef, text: str) -> Post:
+    spans = set()
+    for phrase in graph.subjects(_NIF.referenceContext, context):
+        if phrase != context and not _is_only_structure(set(graph.objects(phrase, RDF.type))):
+            start, end = (int(str(graph.value(phrase, edge))) for edge in (_NIF.beginIndex, _NIF.endIndex))
+            anchor = graph.value(phrase, _NIF.anchorOf)
+            if anchor is not None and _joined(anchor) != text[start:end]:
+                raise UsageError(f"the span {start}-{end} is not its anchorOf; offsets count code points")
+            spans.add((start, end))
+    return Post(text, _joined(context), mentions=[Span(*span) for span in sorted(spans)])
 
 
 def _is_only_structure(types: set[object]) -> bool:

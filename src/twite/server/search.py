@@ -1,22 +1,14 @@
 """Finding entities by what a person types."""
 
-import re
-from urllib.parse import unquote
-
 import numpy as np
 
-from twite.evaluation.addresses import with_entity
-from twite.kb.layout import QID_PATTERN
+from twite.evaluation.addresses import parse_address, with_entity
 from twite.kb.store import KnowledgeBase
 from twite.records import Span
 from twite.server.messages import Entity
 from twite.text.folding import fold
 
 _COMPLETIONS = 3000
-_ITEM = re.compile(rf"(?:https?://(?:\w+\.)?wikidata\.org/\w+/)?({QID_PATTERN})(?:[?#].*)?")
-_PAGE = re.compile(
-    r"https?://([\w-]+)(?:\.m)?\.wikipedia\.org/(?:wiki/|w/index\.php\?title=(?=[^&]+$))([^?#]+).*"
-)
 
 
 def search(kb: KnowledgeBase, query: str, limit: int) -> list[Entity]:
@@ -25,9 +17,8 @@ def search(kb: KnowledgeBase, query: str, limit: int) -> list[Entity]:
     A QID or an address gives its entity even if the KB lacks it, so that gold is not bound to one KB.
     """
     query = query.strip()
-    item, page = _ITEM.fullmatch(query), _PAGE.fullmatch(query)
-    if name := item[1] if item else page and page[1] == kb.manifest.wiki and unquote(page[2]):
-        named = with_entity(Span(0, 0), name, kb)
+    if (address := parse_address(query)) and (address.qid or address.wiki == kb.manifest.wiki):
+        named = with_entity(Span(0, 0), query, kb)
         return [look_up(kb, named.qid, named.title) or Entity(named.title, named.qid, None, in_kb=False)]
     numbers = kb.lookup(query)["entity"][:limit].tolist()
     if key := fold(query):
