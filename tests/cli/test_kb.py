@@ -1,4 +1,5 @@
 import json
+import shutil
 
 from tests.tables import write_tables
 
@@ -9,6 +10,14 @@ def test_a_build_without_out_becomes_the_default_kb(twite, tmp_path):
     summary = json.loads(info.stdout)
     assert (summary["counts"]["entities"], info.stderr) == (9, "")
     assert {"qid": "Q900", "label": "zzz", "type": "LOC", "entities": 1} in summary["commonest_classes"]
+
+
+def test_a_kb_is_replaced_only_on_request(twite, small_kb, tmp_path):
+    out = shutil.copytree(small_kb.folder, tmp_path / "kb")
+    refused = twite("kb", "build", "--dumps", "missing", "--out", out)
+    assert (refused.returncode, "--overwrite" in refused.stderr) == (1, True)
+    tables = write_tables(tmp_path / "tables", [{"id": 1, "title": "Zed"}], [], [], [])
+    assert "with 1 entities" in twite("kb", "build", "--tables", tables, "--out", out, "--overwrite").stderr
 
 
 def test_lookup(twite, small_kb):

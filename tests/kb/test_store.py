@@ -93,12 +93,19 @@ def zeroed(folder):
         (lambda folder: (folder / "title.npy").write_bytes(b"short"), "damaged"),
         (zeroed, "damaged"),
         (newer, "newer format"),
+        (lambda folder: (folder / "manifest.json").write_text('{"version": 0}'), "version 0"),
     ],
 )
 def test_a_bad_kb_is_refused(small_kb, tmp_path, harm, message):
     harm(shutil.copytree(small_kb.folder, tmp_path / "kb"))
     with pytest.raises(TwiteError, match=message):
         KnowledgeBase(tmp_path / "kb")
+
+
+def test_a_kb_opens_under_any_path_and_outlives_its_files(small_kb, tmp_path):
+    kb = KnowledgeBase(shutil.copytree(small_kb.folder, tmp_path / "José 日本" / "kb"))
+    shutil.rmtree(kb.folder)
+    assert (titles(kb, "obama"), kb.frequencies.zipf("the") > 7) == (["Barack Obama"], True)
 
 
 def test_the_full_check_finds_one_wrong_byte(small_kb, tmp_path):

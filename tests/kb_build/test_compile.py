@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.tables import ALIASES, ENTITIES, write_tables
@@ -5,7 +7,7 @@ from twite import TwiteError
 from twite.kb.store import KnowledgeBase
 from twite.kb_build import compile as compiling
 from twite.kb_build.compile import compile_kb
-from twite.kb_build.files import published_whole
+from twite.kb_build.publishing import published_whole
 
 
 def built(tmp_path, **tables):
@@ -94,6 +96,44 @@ def test_a_folder_with_other_files_is_never_replaced(tmp_path):
     with pytest.raises(TwiteError, match=r"thesis\.tex"):
         built(tmp_path)
     assert (tmp_path / "kb" / "thesis.tex").exists()
+
+
+def test_a_kb_is_replaced_while_its_files_cannot_be_moved(tmp_path, monkeypatch):
+    in_use, rename, unlink = built(tmp_path), Path.rename, Path.unlink
+
+    def as_on_windows(change):
+        def changed(path, *arguments, **options):
+            if path == tmp_path / "kb" or path.parent == tmp_path / "kb":
+                raise PermissionError("The file is being used by another process")
+            return change(path, *arguments, **options)
+
+        return changed
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "rename", as_on_windows(rename))
+        patch.setattr(Path, "unlink", as_on_windows(unlink))
+        assert built(tmp_path, entities=[*ENTITIES, {"id": 99, "title": "Newcomer"}]).by_title("Newcomer")
+    assert in_use.by_title("Newcomer") is None
+    assert built(tmp_path).manifest.subfolder == ""
+    assert not any(path.is_dir() for path in (tmp_path / "kb").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("version", "message"), [(0, "version 0"), ('"1"', "version '1'"), (9, "newer format")]
+)
+def test_unknown_versions_of_tables_are_refused(tmp_path, version, message):
+    (write_tables(tmp_path / "tables") / "tables.json").write_text(f'{{"version": {version}}}')
+    with pytest.raises(TwiteError, match=message):
+        built(tmp_path)
+
+
+def test_spellings_that_only_a_redirect_tells_apart(tmp_path):
+    redirects = {"ZED": 2, "Zed": 3, "Zed!": 4, "Ze-d": 5, "!!!": 8, "Quindle": 9, "old name": 1}
+    kb = built(tmp_path, aliases=[(entity, name, "redirect", 0) for name, entity in redirects.items()])
+    expected = {name: ENTITIES[entity - 1]["title"] for name, entity in redirects.items()}
+    expected |= {"Quindle": "Quindle", "zed": "Barack Obama", "Old_Name": "Syracuse, New York"}
+    assert {name: kb.text("title", kb.by_title(name)) for name in expected} == expected
+    assert kb.by_title("Zed?") is kb.by_title("Zéd") is None
 
 
 def test_two_builds_cannot_write_one_kb(tmp_path):

@@ -56,9 +56,8 @@ def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.faults, server.requests, server.waits = {FILE.path: CONTENT}, [], [], []
-        server.mirror = Mirror(
-            f"http://127.0.0.1:{server.server_port}", "me@example.org", sleep=server.waits.append
-        )
+        server.mirror = Mirror(f"http://127.0.0.1:{server.server_port}", "me@example.org")
+        monkeypatch.setattr("twite.kb_build.dumps.mirror.time.sleep", server.waits.append)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -133,6 +132,14 @@ def test_the_newest_finished_dump_in_either_layout(server):
     server.files[export.format(3, "SHA256SUMS")] = b"a" * 64 + b"  ../../up.xml.bz2\n"
     with pytest.raises(TwiteError, match="unsafe name"):
         newest_wikipedia(server.mirror, "en")
+
+
+def test_a_resumed_build_stays_with_its_dump(server):
+    publish(server, "20260101")
+    publish(server, "20260201")
+    assert newest_wikipedia(server.mirror, "en").date == "20260201"
+    begun = ["enwiki-20260101-pages-articles-multistream.xml.bz2.part"]
+    assert newest_wikipedia(server.mirror, "en", begun).date == "20260101"
 
 
 def test_the_newest_finished_wikidata(server):

@@ -25,8 +25,9 @@ from twite.errors import UsageError
 @click.option("--keep-dumps", type=PATH, metavar="DIR", help="Keep the downloaded files here.")
 @click.option("--keep-tables", type=PATH, metavar="DIR", help="Keep the KB tables here, as Parquet.")
 @click.option("--no-core", is_flag=True, help="Leave out the core list's nicknames, handles and types.")
+@click.option("--overwrite", is_flag=True, help="Replace the KB that is there.")
 @workers_option
-def build(tables: Path | None, out: Path | None, no_core: bool, **options: Any) -> None:
+def build(tables: Path | None, out: Path | None, no_core: bool, overwrite: bool, **options: Any) -> None:
     """Build a KB from Wikipedia, from dumps on disk, or from KB tables.
 
     `--wiki simple` is the quick way in, and `--wiki en` the full one. If a build stops, the same
@@ -34,9 +35,11 @@ def build(tables: Path | None, out: Path | None, no_core: bool, **options: Any) 
     """
     from twite.kb.store import KnowledgeBase, user_kb_folder
     from twite.kb_build.compile import compile_kb
+    from twite.kb_build.publishing import check_replaceable
 
     _check_options(tables, options)
     out = out or user_kb_folder()
+    check_replaceable(out, overwrite=overwrite)
     core_list = None if no_core else packaged.CORE_LIST
     if tables:
         compile_kb(tables, out, core_list=core_list, report=note)

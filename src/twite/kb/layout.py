@@ -1,37 +1,28 @@
 """The stored form of a KB: its record types, its manifest, and the checks on opening it."""
 
+import hashlib
 import zlib
 from enum import IntFlag
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import numpy as np
 
+from twite.base.versions import check_version
 from twite.errors import TwiteError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# Version 1 lacks the index of titles and the later columns, and is read as it is.
+_READABLE_VERSIONS = (1, 2)
 MANIFEST = "manifest.json"
 NO_ENTITY = -1
 QID_PATTERN = "Q[1-9][0-9]{0,8}"
 # Longer aliases are stored, but not sought in posts.
 LONGEST_KEY = 64
-TEXT_COLUMNS = ("title", "description", "words", "handles")
+WikiCode = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z-]*\Z")]
+SUBFOLDER_PATTERN = "build-[0-9a-f]{12}"
 
-# Entities are numbered by popularity, so an entity's number is also its rank.
-ENTITY = np.dtype(
-    [
-        ("qid", "<u4"),
-        ("page_id", "<u4"),
-        ("anchors", "<u4"),
-        ("parent", "<i4"),  # the entity that qualifies the title: Texas, for "Paris, Texas"
-        ("lat", "<f4"),
-        ("lon", "<f4"),
-        ("type", "u1"),
-        ("kind", "u1"),
-        ("fame", "u1"),  # from the core list, or 0
-        ("title_words", "u1"),
-    ]
-)
 # One meaning of an alias. An alias's senses are consecutive, the likeliest first.
 SENSE = np.dtype(
     [
@@ -88,15 +79,22 @@ class Manifest(msgspec.Struct):
     version: int
     build_id: str
     built_at: str
-    wiki: str
+    wiki: WikiCode
     has_core_list: bool
     anchors: int
     commonest_classes: list[ClassCount]
-    files: dict[str, FileCheck]
+    files: dict[Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z_.-]*\.(npy|marisa)\Z")], FileCheck]
+    # Where the files are, if the last build's were in use and could not be moved away.
+    subfolder: Annotated[str, msgspec.Meta(pattern=rf"^({SUBFOLDER_PATTERN})?\Z")] = ""
 
 
 class _Versioned(msgspec.Struct):
-    version: int
+    version: object
+
+
+def decode_manifest(stored: bytes, what: str) -> Manifest:
+    check_version(what, msgspec.json.decode(stored, type=_Versioned).version, _READABLE_VERSIONS)
+    return msgspec.json.decode(stored, type=Manifest)
 
 
 def read_manifest(folder: Path, *, check_every_byte: bool = False) -> Manifest:
@@ -108,16 +106,9 @@ def read_manifest(folder: Path, *, check_every_byte: bool = False) -> Manifest:
         advice = hint if (folder / "entities.parquet").exists() else "build it with `twite kb build`"
         raise TwiteError(f"{folder} is not a finished KB, as it has no {MANIFEST}; {advice}")
     try:
-        stored = (folder / MANIFEST).read_bytes()
-        version = msgspec.json.decode(stored, type=_Versioned).version
-        if version > FORMAT_VERSION:
-            raise TwiteError(
-                f"the KB at {folder} has a newer format ({version}) than this Twite reads "
-                f"({FORMAT_VERSION}); upgrade Twite"
-            )
-        manifest = msgspec.json.decode(stored, type=Manifest)
+        manifest = decode_manifest((folder / MANIFEST).read_bytes(), f"the KB at {folder}")
         for name, check in manifest.files.items():
-            path = folder / name
+            path = folder / manifest.subfolder / name
             intact = path.stat().st_size == check.size and _spot_checksum(path) == check.spot_checksum
             if not intact or (check_every_byte and _checksum(path) != check.checksum):
                 raise damaged(folder, f"{name} has changed since the build")
@@ -126,12 +117,19 @@ def read_manifest(folder: Path, *, check_every_byte: bool = False) -> Manifest:
     return manifest
 
 
+def title_hash(title: str) -> int:
+    """Titles and redirects are indexed as they are spelled, by a hash that DuckDB can compute too."""
+    return int(hashlib.sha256(title.encode(errors="replace")).hexdigest()[:16], 16)
+
+
 def language_of(wiki: str) -> str:
     return "en" if wiki == "simple" else wiki
 
 
 def damaged(folder: Path, reason: str) -> TwiteError:
-    return TwiteError(f"the KB at {folder} is damaged ({reason}); build it again with `twite kb build`")
+    return TwiteError(
+        f"the KB at {folder} is damaged ({reason}); `twite kb build --overwrite` makes a new one"
+    )
 
 
 def check_of(path: Path) -> FileCheck:

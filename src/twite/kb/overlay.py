@@ -15,7 +15,7 @@ import numpy as np
 from twite.base.arrays import Array, Bools, Ints, bounds_of, expand
 from twite.errors import TwiteError
 from twite.kb.kinds import KIND_NUMBERS, TYPE_NUMBERS, TYPE_OF_KIND
-from twite.kb.layout import ENTITY, LONGEST_KEY, NO_ENTITY, SENSE, Flag
+from twite.kb.layout import LONGEST_KEY, NO_ENTITY, SENSE, Flag
 from twite.kb.own_entities import OwnRow, read_own_rows
 from twite.kb.store import NO_ALIAS, Entity, KnowledgeBase
 from twite.reading.lines import at_line
@@ -45,9 +45,9 @@ class _Rule(NamedTuple):
 
 class Overlay(KnowledgeBase):
     def __init__(self, base: KnowledgeBase, path: str | os.PathLike[str]) -> None:
-        # The base is open already, so its maps are shared. Rules never stack on another overlay's.
+        super().__init__(base.files)
+        # Rules never stack on another overlay's.
         self._base: KnowledgeBase = base._base if isinstance(base, Overlay) else base
-        vars(self).update(vars(self._base))
         self._own: list[tuple[Entity, str]] = []
         self._own_numbers: dict[str, int] = {}
         rules: dict[str, list[_Rule]] = defaultdict(list)
@@ -56,7 +56,7 @@ class Overlay(KnowledgeBase):
                 for rule in self._rules_of(row, line):
                     _check_against(rule, rules[_key(rule.alias)])
                     rules[_key(rule.alias)].append(rule)
-        self._records = np.array([_record(entity) for entity, _ in self._own], ENTITY)
+        self._records = _records([entity for entity, _ in self._own], self.entities)
         self._own_topics = topics_of_texts(
             [f"{entity.title} {entity.kind or ''} {text}" for entity, text in self._own]
         )
@@ -243,9 +243,13 @@ def _check_against(rule: _Rule, earlier: list[_Rule]) -> None:
             raise TwiteError(f"this contradicts line {other.line}, on the alias {rule.alias!r}")
 
 
-def _record(entity: Entity) -> tuple[object, ...]:
-    kinds = TYPE_NUMBERS[entity.type], KIND_NUMBERS[entity.kind]
-    return (0, 0, 0, NO_ENTITY, np.nan, np.nan, *kinds, _FAME, min(count_words(entity.title or ""), 255))
+def _records(entities: list[Entity], like: Array) -> Array:
+    records = np.zeros(len(entities), like.dtype)
+    records[["parent", "lat", "lon", "fame"]] = (NO_ENTITY, np.nan, np.nan, _FAME)
+    records["type"] = [TYPE_NUMBERS[entity.type] for entity in entities]
+    records["kind"] = [KIND_NUMBERS[entity.kind] for entity in entities]
+    records["title_words"] = [min(count_words(entity.title or ""), 255) for entity in entities]
+    return records
 
 
 def _senses_under(rules: list[_Rule], senses: Array) -> Array:

@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-import marisa_trie
 import numpy as np
 import platformdirs
 
 from twite.base import packaged
 from twite.base.arrays import Array, Bools, Ints, expand
+from twite.kb.columns import TEXT_COLUMNS
 from twite.kb.kinds import KIND_NAMES, TYPE_NAMES
-from twite.kb.layout import TEXT_COLUMNS, Flag, damaged, language_of, read_manifest
+from twite.kb.layout import Flag, damaged, language_of, title_hash
+from twite.kb.mapped import MappedFiles
 from twite.records import EntityType
 from twite.text.folding import fold, handle_key, hangs_on_a_sign, ticker_key, word_count_bit
 from twite.text.frequencies import WordFrequencies
@@ -49,30 +50,28 @@ def find_kb(folder: str | os.PathLike[str] | None = None) -> Path:
 class KnowledgeBase:
     """Entities are numbered from 0, the most popular first. Aliases are numbered by their trie."""
 
-    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self.folder = find_kb(folder).absolute()
-        self.manifest = read_manifest(self.folder)
+    def __init__(self, folder: str | os.PathLike[str] | MappedFiles | None = None) -> None:
+        self.files = folder if isinstance(folder, MappedFiles) else MappedFiles(find_kb(folder).absolute())
+        self.folder, self.manifest = self.files.folder, self.files.manifest
+        self.language = language_of(self.manifest.wiki)
+        arrays, tries = self.files.arrays, self.files.tries
         try:
-            self._keys = marisa_trie.Trie().mmap(str(self.folder / "aliases.marisa"))
-            self.frequencies = WordFrequencies.open(self.folder)
-            self.entities = self._map("entities")
-            self.aliases = self._map("aliases")
-            self.senses = self._map("senses")
-            self._topics = self._map("topics")
-            self._by_qid = self._map("by_qid")
-            self._in_links = self._map("in_links")
-            self._in_link_bounds = self._map("in_link_bounds")
-            self._texts = {name: (self._map(name).data, self._map(f"{name}_bounds")) for name in TEXT_COLUMNS}
-        except (OSError, ValueError, RuntimeError) as error:
-            raise damaged(self.folder, str(error)) from error
+            self._keys = tries["aliases"]
+            self.frequencies = WordFrequencies(tries["words"], arrays["word_frequencies"])
+            self.entities, self.aliases, self.senses = arrays["entities"], arrays["aliases"], arrays["senses"]
+            self._topics, self._by_qid = arrays["topics"], arrays["by_qid"]
+            self._in_links, self._in_link_bounds = arrays["in_links"], arrays["in_link_bounds"]
+            self._texts = {
+                name: (arrays[name].data, arrays[f"{name}_bounds"])
+                for name, *_ in TEXT_COLUMNS
+                if name in arrays
+            }
+        except KeyError as error:
+            raise damaged(self.folder, f"it lacks {error}") from error
 
     @property
     def is_builtin(self) -> bool:
         return self.folder == packaged.BUILTIN_KB.absolute()
-
-    @property
-    def language(self) -> str:
-        return language_of(self.manifest.wiki)
 
     @property
     def link_count(self) -> int:
@@ -100,6 +99,8 @@ class KnowledgeBase:
 
     def text(self, column: str, number: int) -> str:
         """An entity's title, description, page words or handles; the last two split at spaces."""
+        if column not in self._texts:  # it is newer than this KB
+            return ""
         characters, bounds = self._texts[column]
         return str(characters[bounds.item(number) : bounds.item(number + 1)], "utf-8", "replace")
 
@@ -144,16 +145,27 @@ class KnowledgeBase:
 
     def by_title(self, title: str) -> int | None:
         """The entity that has this title, else the one that it redirects to."""
-        senses = self.senses_of(np.array([self.alias_number(fold(title))]))[0]
+        if self.manifest.version == 1:
+            return self._by_folded_title(title)
+        hashes, spaced = self.files.arrays["title_hashes"], title.replace("_", " ")
+        # Wikipedia ignores the case of the first letter, and some tables list redirects in lower case.
+        for spelling in (title, spaced, spaced[:1].upper() + spaced[1:], spaced.lower()):
+            wanted = np.uint64(title_hash(spelling))
+            if (at := hashes.searchsorted(wanted)) < len(hashes) and hashes[at] == wanted:
+                return int(self.files.arrays["title_entities"][at])
+        return None
+
+    def _by_folded_title(self, title: str) -> int | None:
+        """Version 1 has only a redirect's key, so take care that "C#" is not "C", nor "Is Land" "Island"."""
+        unsigned = fold(title.translate(str.maketrans("", "", "#*.")))
+        aliases = np.array([self._keys.get(key, NO_ALIAS) for key in (fold(title), unsigned)])
+        senses, owner = self.senses_of(aliases)
         for number in senses["entity"][senses["flags"] & Flag.TITLE > 0].tolist():
             if self.text("title", number) == title:
                 return int(number)
-        # Only a redirect's key is stored, so take care that "C#" is not "C", nor "The Rapist" "Therapist".
-        if hangs_on_a_sign(title):
-            return None
         is_spaced = senses["word_counts"] & word_count_bit(title) > 0
-        redirected = senses["entity"][(senses["flags"] & Flag.REDIRECT > 0) & is_spaced]
-        return int(redirected[0]) if len(redirected) else None
+        redirected = senses["entity"][(senses["flags"] & Flag.REDIRECT > 0) & is_spaced & (owner == 0)]
+        return int(redirected[0]) if len(redirected) and not hangs_on_a_sign(title) else None
 
     def by_qid(self, qid: str) -> int | None:
         qids, wanted = self.entities["qid"], int(qid[1:]) if qid[1:].isdecimal() else -1
@@ -177,6 +189,3 @@ class KnowledgeBase:
             size -= half
         found: Bools = filled & (self._in_links.take(low, mode="clip") == sources)
         return found
-
-    def _map(self, name: str) -> Array:
-        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))

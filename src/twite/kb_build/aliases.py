@@ -11,7 +11,7 @@ import pyarrow as pa
 from twite.base.arrays import Array, bounds_of
 from twite.kb.kinds import KIND_NAMES, KIND_NUMBERS, TYPE_NAMES
 from twite.kb.layout import ALIAS, GUESSED, SENSE, Flag
-from twite.kb_build.files import batches, count, save_parts
+from twite.kb_build.files import as_records, batches, count, save_parts
 from twite.kb_build.short_names import short_names
 from twite.text.folding import WORD_PATTERN, fold, handle_key, ticker_key
 
@@ -89,8 +89,9 @@ def write_aliases(database: duckdb.DuckDBPyConnection, folder: Path, entities: A
         database, "select * exclude (key) from senses order by key, prior::float desc, entity", 500_000
     )
     shape = (count(database, "select count(*) from senses"),)
-    save_parts(folder / "senses.npy", SENSE, shape, map(_as_senses, senses))
+    save_parts(folder / "senses.npy", SENSE, shape, (as_records(batch, SENSE) for batch in senses))
     _write_keys(database, folder)
+    _write_titles(database, folder)
     return anchors
 
 
@@ -151,11 +152,14 @@ def _key(name: str, flags: int) -> str:
     return ticker_key(name) if is_ticker else fold(name)
 
 
-def _as_senses(batch: pa.RecordBatch) -> Array:
-    senses = np.zeros(len(batch), SENSE)
-    for name in batch.column_names:
-        senses[name] = batch[name].to_numpy()
-    return senses
+def _write_titles(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
+    """The hashes of `layout.title_hash`, in order. A title comes before a redirect of the same spelling."""
+    titles = database.sql(
+        f"""select ('0x' || sha256(name)[:16])::ubigint as hash, entity from ({_NAMES})
+            where flags in ({Flag.TITLE}, {Flag.REDIRECT}) and name <> '' order by hash, flags desc, entity"""
+    ).fetchnumpy()
+    np.save(folder / "title_hashes.npy", titles["hash"])
+    np.save(folder / "title_entities.npy", titles["entity"])
 
 
 def _write_keys(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
@@ -170,7 +174,7 @@ def _write_keys(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
 
     # One level of trie is larger on disk than the default three, and several times faster to search.
     trie = marisa_trie.Trie(keys(), num_tries=1, cache_size=marisa_trie.HUGE_CACHE)
-    trie.save(str(folder / "aliases.marisa"))
+    (folder / "aliases.marisa").write_bytes(trie.tobytes())
     aliases, first = np.zeros(len(trie), ALIAS), 0
     for batch in batches(database, "from keys order by key"):
         numbers = [trie[key] for key in batch["key"].to_pylist()]

@@ -8,17 +8,19 @@ from pathlib import Path
 
 import duckdb
 import msgspec
+import numpy as np
 import wordfreq
 
 from twite.base import packaged
 from twite.errors import TwiteError
 from twite.kb.kinds import TYPE_NAMES
-from twite.kb.layout import FORMAT_VERSION, MANIFEST, ClassCount, Manifest, check_of, language_of
+from twite.kb.layout import FORMAT_VERSION, ClassCount, Manifest, check_of, language_of
 from twite.kb_build.aliases import write_aliases
 from twite.kb_build.classes import ClassCategories
 from twite.kb_build.entities import write_entities
-from twite.kb_build.files import published_whole
+from twite.kb_build.files import write_texts
 from twite.kb_build.graph import write_in_links, write_topics
+from twite.kb_build.publishing import published_whole, write_manifest
 from twite.kb_build.ranking import load_core_list, number_entities
 from twite.kb_build.tables import open_tables
 from twite.text.frequencies import WordFrequencies
@@ -46,9 +48,10 @@ def compile_kb(
         classes = ClassCategories(database.sql("from given_classes").fetchall())
         report("Typing the entities")
         entities = write_entities(database, folder, classes, language)
+        write_texts(database, folder)
         report("Indexing the aliases")
         anchors = write_aliases(database, folder, entities)
-        _word_frequencies(language).save(folder)
+        _write_frequencies(folder, language)
         report("Indexing the links")
         write_in_links(database, folder, len(entities))
         report("Finding each entity's topic")
@@ -64,7 +67,7 @@ def compile_kb(
             commonest_classes=_commonest_classes(database, classes),
             files=files,
         )
-        (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+        write_manifest(folder, manifest)
 
 
 @contextmanager
@@ -83,9 +86,11 @@ def connect(scratch: Path, *, keep_order: bool = True) -> duckdb.DuckDBPyConnect
     return database
 
 
-def _word_frequencies(language: str) -> WordFrequencies:
+def _write_frequencies(folder: Path, language: str) -> None:
     known = language in wordfreq.available_languages()
-    return WordFrequencies.from_shares(wordfreq.get_frequency_dict(language) if known else {})
+    frequencies = WordFrequencies.from_shares(wordfreq.get_frequency_dict(language) if known else {})
+    (folder / "words.marisa").write_bytes(frequencies.words.tobytes())
+    np.save(folder / "word_frequencies.npy", frequencies.hundredths)
 
 
 def _commonest_classes(database: duckdb.DuckDBPyConnection, classes: ClassCategories) -> list[ClassCount]:

@@ -7,27 +7,16 @@ import numpy as np
 
 from twite.base.arrays import Array
 from twite.kb.kinds import TYPE_NUMBERS
-from twite.kb.layout import ENTITY, NO_ENTITY
+from twite.kb.layout import NO_ENTITY
 from twite.kb_build import nouns
 from twite.kb_build.classes import ClassCategories
 from twite.kb_build.coordinates import add_coordinates
-from twite.kb_build.files import batches, count, save_texts
+from twite.kb_build.files import batches, entity_records
 from twite.kb_build.nouns import UNKNOWN, Category
 from twite.kb_build.title_types import CUES, guess_types, title_cues
 
-_TEXTS = {
-    "title": "title",
-    "description": "description",
-    "handles": "array_to_string(handles, ' ')",
-    "words": r"""array_to_string(coalesce(words, regexp_extract_all(
-        lower(concat_ws(' ', description, abstract)), '[\pL\pN]+')), ' ')""",
-}
 _NUMBERS = f"""
-    select coalesce(qid[2:]::uinteger, 0) as qid, coalesce(page_id, 0) as page_id, fame,
-           coalesce(parent, {NO_ENTITY}) as parent, coalesce(anchors, 0) as anchors,
-           if(lat is null or lon is null, 'nan'::float, lat) as lat, coalesce(lon, 0) as lon,
-           least(coalesce(len(split(regexp_replace(title, '(, | \\().*', ''), ' ')), 0), 255)
-               as title_words
+    select coalesce(parent, {NO_ENTITY}) as parent, coalesce(anchors, 0) as anchors
     from entities
     left join (select title as qualifier, min(number) as parent from entities group by all) using (qualifier)
     left join (
@@ -42,7 +31,7 @@ _NUMBERS = f"""
 def write_entities(
     database: duckdb.DuckDBPyConnection, folder: Path, classes: ClassCategories, language: str
 ) -> Array:
-    records = np.zeros(count(database, "select count(*) from entities"), ENTITY)
+    records = entity_records(database)
     for name, column in database.sql(_NUMBERS).fetchnumpy().items():
         records[name] = column
     _add_categories(database, records, classes, language == "en")
@@ -50,8 +39,6 @@ def write_entities(
     np.save(folder / "entities.npy", records)
     by_qid = np.argsort(records["qid"], kind="stable").astype(np.int32)
     np.save(folder / "by_qid.npy", by_qid[records["qid"][by_qid] > 0])
-    for name, expression in _TEXTS.items():
-        save_texts(database, folder, name, expression)
     return records
 
 

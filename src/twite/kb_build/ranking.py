@@ -52,12 +52,11 @@ def number_entities(database: duckdb.DuckDBPyConnection) -> None:
     database.execute(
         """
         create table entities as
-        select number, given.title, coalesce(given.qid, core.qid) as qid,
-               coalesce(given.description, core.description) as description, abstract, instance_of, lat, lon,
+        select number, given.* exclude (qid, description, handles), coalesce(given.qid, core.qid) as qid,
+               coalesce(given.description, core.description) as description,
                list_sort(list_distinct(list_transform(
                    list_concat(given.handles, core.handles), lambda handle: lower(ltrim(trim(handle), '@'))
                ))) as handles,
-               page_id, words, infobox, given.type, kind, tickers,
                core.type as core_type, core.description as core_description, coalesce(fame, 0) as fame,
                regexp_extract(given.title, '(?:, | \\()([^,()]+)\\)?$', 1) as qualifier
         from given_entities as given join numbers using (id) left join core_matches as core using (id)

@@ -1,37 +1,21 @@
 """The KB tables: checked, and opened as DuckDB views that have every optional column."""
 
 from pathlib import Path
-from typing import Annotated
 
 import duckdb
 import msgspec
 
+from twite.base.versions import check_version
 from twite.errors import TwiteError
+from twite.kb.columns import COLUMNS
 from twite.kb.kinds import TYPE_OF_KIND
-from twite.kb.layout import QID_PATTERN
+from twite.kb.layout import QID_PATTERN, WikiCode
 from twite.records import TYPES
 
 TABLES_VERSION = 1
 ALIAS_SOURCES = ("anchor", "redirect", "wikidata", "bold", "disambiguation")
-COLUMNS = {
-    "entities": {
-        "id": "bigint",
-        "title": "varchar",
-        "qid": "varchar",
-        "description": "varchar",
-        "abstract": "varchar",
-        "instance_of": "varchar[]",
-        "lat": "double",
-        "lon": "double",
-        "handles": "varchar[]",
-        "popularity": "double",
-        "page_id": "uinteger",
-        "words": "varchar[]",
-        "infobox": "varchar",
-        "type": "varchar",
-        "kind": "varchar",
-        "tickers": "varchar[]",
-    },
+_TABLES = {
+    "entities": {column.name: column.given for column in COLUMNS if column.given},
     "aliases": {"entity": "bigint", "alias": "varchar", "source": "varchar", "count": "bigint"},
     "links": {"source": "bigint", "target": "bigint"},
     "classes": {"qid": "varchar", "label": "varchar", "subclass_of": "varchar[]"},
@@ -72,7 +56,7 @@ class TablesInfo(msgspec.Struct):
     """The optional `tables.json`."""
 
     version: int = TABLES_VERSION
-    wiki: Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z-]*\Z")] = "en"
+    wiki: WikiCode = "en"
 
 
 def open_tables(database: duckdb.DuckDBPyConnection, folder: Path) -> TablesInfo:
@@ -80,7 +64,7 @@ def open_tables(database: duckdb.DuckDBPyConnection, folder: Path) -> TablesInfo
     if not (folder / "entities.parquet").is_file():
         raise TwiteError(f"{folder} holds no KB tables: entities.parquet is missing")
     info = _read_info(folder / "tables.json")
-    for table in COLUMNS:
+    for table in _TABLES:
         try:
             _open_table(database, folder / f"{table}.parquet")
             _check_rows(database, folder / f"{table}.parquet")
@@ -93,16 +77,11 @@ def open_tables(database: duckdb.DuckDBPyConnection, folder: Path) -> TablesInfo
 
 def _read_info(path: Path) -> TablesInfo:
     try:
-        info = (
-            msgspec.json.decode(path.read_text("utf-8-sig"), type=TablesInfo)
-            if path.exists()
-            else TablesInfo()
-        )
+        info = msgspec.json.decode(path.read_text("utf-8-sig") if path.exists() else "{}", type=dict)
+        check_version(f"the set of tables in {path.parent}", info.get("version", 1), [TABLES_VERSION])
+        return msgspec.convert(info, TablesInfo)
     except (msgspec.MsgspecError, UnicodeError) as error:
         raise TwiteError(f"{path}: {error}") from error
-    if info.version > TABLES_VERSION:
-        raise TwiteError(f"{path}: these tables have a newer format ({info.version}); upgrade Twite")
-    return info
 
 
 def _open_table(database: duckdb.DuckDBPyConnection, path: Path) -> None:
@@ -113,7 +92,7 @@ def _open_table(database: duckdb.DuckDBPyConnection, path: Path) -> None:
         raise TwiteError(f"{path} lacks the column {missing[0]}; it has {', '.join(rows.columns)}")
     columns = [
         f'{_cleaned(name, type_) if name in present else f"null::{type_}"} as "{name}"'
-        for name, type_ in COLUMNS[table].items()
+        for name, type_ in _TABLES[table].items()
     ]
     rows.select(", ".join(columns)).create_view(f"given_{table}")
 

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Self
 
 import marisa_trie
@@ -24,8 +23,8 @@ class WordFrequencies:
     """Zipf frequencies (log10 of uses per billion words) by folded word."""
 
     def __init__(self, words: marisa_trie.Trie, hundredths: Array) -> None:
-        self._words = words
-        self._hundredths = hundredths
+        self.words = words
+        self.hundredths = hundredths
 
     @classmethod
     def from_shares(cls, shares: Mapping[str, float]) -> Self:
@@ -40,19 +39,10 @@ class WordFrequencies:
         hundredths[[words[key] for key in folded]] = np.round(100 * zipf)
         return cls(words, hundredths)
 
-    @classmethod
-    def open(cls, folder: Path) -> Self:
-        words = marisa_trie.Trie().mmap(str(folder / "words.marisa"))
-        return cls(words, np.load(folder / "word_frequencies.npy"))
-
-    def save(self, folder: Path) -> None:
-        self._words.save(str(folder / "words.marisa"))
-        np.save(folder / "word_frequencies.npy", self._hundredths)
-
     def zipf(self, key: str) -> float:
         """0 for a word that was never seen, about 7.7 for "the"."""
-        index = self._words.get(key)
-        return 0.0 if index is None else float(self._hundredths.item(index)) / 100
+        index = self.words.get(key)
+        return 0.0 if index is None else float(self.hundredths.item(index)) / 100
 
     def split_hashtag(self, body: str) -> list[tuple[int, int]]:
         """The offsets of the words in a hashtag's body, such as "GoLakers" or "starwars"."""
@@ -70,8 +60,8 @@ class WordFrequencies:
         best = [(_ZIPF_OF_CERTAINTY + 1.2 * end, 0) for end in range(len(part) + 1)]
         best[0] = (0.0, 0)
         for start in range(len(part)):
-            for word, index in self._words.iter_prefixes_with_ids(part[start:]):
-                cost = _ZIPF_OF_CERTAINTY - self._hundredths.item(index) / 100 + _COST_OF_A_CUT
+            for word, index in self.words.iter_prefixes_with_ids(part[start:]):
+                cost = _ZIPF_OF_CERTAINTY - self.hundredths.item(index) / 100 + _COST_OF_A_CUT
                 end = start + len(word)
                 if best[start][0] + cost < best[end][0]:
                     best[end] = (best[start][0] + cost, start)

@@ -1,6 +1,7 @@
 """Finding the files of the newest finished dump on a mirror."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 import msgspec
@@ -9,6 +10,7 @@ from twite.errors import TwiteError
 from twite.kb_build.dumps.mirror import Mirror, RemoteFile
 
 _DATES_TRIED = 6
+_DATED_FOLDER = re.compile(r"""href=["']?(?:[^"'>\s]*/)?(\d{4}-?\d\d-?\d\d)/?["'>]""")
 _SAFE_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
 _PAGES_JOB, _PROPS_JOB, _GEO_JOB = "articlesmultistreamdump", "pagepropstable", "geotagstable"
 
@@ -32,12 +34,17 @@ class _Status(msgspec.Struct):
     jobs: dict[str, _Job]
 
 
-def newest_wikipedia(mirror: Mirror, wiki: str) -> Dump:
+def newest_wikipedia(mirror: Mirror, wiki: str, begun: Collection[str] = ()) -> Dump:
+    """`begun` names the files of an unfinished download, whose dump comes before any newer one."""
     database = wiki.replace("-", "_") + "wiki"
-    classic = _newest_classic(mirror, database, (_PAGES_JOB, _PROPS_JOB))
-    if export := _newest_export(mirror, database, later_than=classic.date if classic else ""):
+    begun = [name for name in begun if name.startswith(database)]
+    classic = _newest_classic(mirror, database, (_PAGES_JOB, _PROPS_JOB), begun)
+    is_settled = classic and any(classic.date in name for name in begun if ".xml" in name)
+    if not is_settled and (
+        export := _newest_export(mirror, database, classic.date if classic else "", begun)
+    ):
         # An export has pages only. Page ids never change, so the newest tables fit it.
-        tables = _newest_classic(mirror, database, (_PROPS_JOB,))
+        tables = _newest_classic(mirror, database, (_PROPS_JOB,), begun)
         return Dump(export.date, export.files + (tables.files if tables else []))
     if classic is None:
         raise TwiteError(
@@ -47,8 +54,8 @@ def newest_wikipedia(mirror: Mirror, wiki: str) -> Dump:
     return classic
 
 
-def newest_wikidata(mirror: Mirror) -> Dump:
-    for date in _dates(mirror, "wikidatawiki/entities"):
+def newest_wikidata(mirror: Mirror, begun: Collection[str] = ()) -> Dump:
+    for date in _dates(mirror, "wikidatawiki/entities", [name for name in begun if "wikidata" in name]):
         folder = f"wikidatawiki/entities/{date}"
         sums = _checksums(mirror, f"{folder}/wikidata-{date}-sha1sums.txt")
         # gzip is half as large again, and ten times as fast to read.
@@ -61,9 +68,11 @@ def newest_wikidata(mirror: Mirror) -> Dump:
     raise TwiteError(f"{mirror.address} has no finished dump of Wikidata")
 
 
-def _newest_classic(mirror: Mirror, database: str, needed: tuple[str, ...]) -> Dump | None:
+def _newest_classic(
+    mirror: Mirror, database: str, needed: tuple[str, ...], begun: Collection[str]
+) -> Dump | None:
     """A date's folder exists before its jobs finish, so its status file decides."""
-    for date in _dates(mirror, database)[:_DATES_TRIED]:
+    for date in _dates(mirror, database, begun):
         folder = f"{database}/{date}"
         try:
             jobs = msgspec.json.decode(mirror.text(f"{folder}/dumpstatus.json") or "", type=_Status).jobs
@@ -92,11 +101,11 @@ def _newest_classic(mirror: Mirror, database: str, needed: tuple[str, ...]) -> D
     return None
 
 
-def _newest_export(mirror: Mirror, database: str, later_than: str) -> Dump | None:
+def _newest_export(mirror: Mirror, database: str, later_than: str, begun: Collection[str]) -> Dump | None:
     """An export's checksums appear only once it is complete."""
     root = f"other/mediawiki_content_current/{database}"
-    for date in _dates(mirror, root)[:_DATES_TRIED]:
-        if date.replace("-", "") <= later_than:
+    for date in _dates(mirror, root, begun):
+        if date.replace("-", "") <= later_than and not any(date in name for name in begun):
             break
         folder = f"{root}/{date}/xml/bzip2"
         sums = {
@@ -112,12 +121,11 @@ def _newest_export(mirror: Mirror, database: str, later_than: str) -> Dump | Non
     return None
 
 
-def _dates(mirror: Mirror, folder: str) -> list[str]:
-    """The dated folders in a listing, newest first."""
-    listing = mirror.text(f"{folder}/") or ""
-    return sorted(
-        set(re.findall(r"""href=["']?(?:[^"'>\s]*/)?(\d{4}-?\d\d-?\d\d)/?["'>]""", listing)), reverse=True
-    )
+def _dates(mirror: Mirror, folder: str, begun: Collection[str]) -> list[str]:
+    """The dated folders in a listing: those with a download begun, then the newest."""
+    dates = set(_DATED_FOLDER.findall(mirror.text(f"{folder}/") or ""))
+    ranked = sorted(dates, key=lambda date: (any(date in name for name in begun), date), reverse=True)
+    return ranked[:_DATES_TRIED]
 
 
 def _checksums(mirror: Mirror, path: str) -> dict[str, str]:

@@ -1,27 +1,26 @@
 """Polite, patient HTTP: one connection at a time, retries, and downloads that resume."""
 
-import errno
 import hashlib
+import ssl
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-from http.client import HTTPException, HTTPResponse
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
+from urllib.parse import unquote
+from urllib.request import getproxies, proxy_bypass
+
+import truststore
+import urllib3
+from urllib3 import BaseHTTPResponse, Retry
+from urllib3.exceptions import HTTPError, InvalidHeader, MaxRetryError, ProtocolError
 
 from twite.base.release import __version__
 from twite.errors import TwiteError, UsageError
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
-_ATTEMPTS = 6
 _TIMEOUT_SECONDS = 60
-_LONGEST_WAIT_SECONDS = 3600
 _LARGEST_LISTING = 32 << 20
-_TRY_AGAIN = (408, 429, 500, 502, 503, 504)
-_LOCAL_FAULTS = (errno.ENOSPC, errno.EACCES, errno.EROFS, errno.EFBIG)
 Result = TypeVar("Result")
 
 
@@ -36,13 +35,24 @@ class RemoteFile(NamedTuple):
         return self.path.rpartition("/")[2]
 
 
+def _retries(report: Callable[[str], None]) -> Retry:
+    class Reported(Retry):
+        def sleep(self, response: BaseHTTPResponse | None = None) -> None:
+            wait, last = max(self.get_backoff_time(), 1), self.history[-1]
+            with suppress(InvalidHeader):
+                wait = max(wait, (response and self.get_retry_after(response)) or 0)
+            report(f"{last.url}: {last.error or f'HTTP {last.status}'}; trying again in {wait:.0f} s")
+            time.sleep(min(wait, 3600))
+
+    return Reported(5, backoff_factor=1, status_forcelist=(408, 429, 500, 502, 503, 504))
+
+
 class Mirror:
     def __init__(
         self,
         address: str = WIKIMEDIA,
         contact: str | None = None,
         report: Callable[[str], None] = lambda _: None,
-        sleep: Callable[[float], None] = time.sleep,
     ) -> None:
         if not address.startswith(("https://", "http://")) or not address.isascii() or " " in address:
             raise UsageError(f"a mirror's address starts with https:// or http://, unlike {address!r}")
@@ -52,31 +62,20 @@ class Mirror:
         # Wikimedia refuses requests that do not say what makes them.
         purpose = "entity linker, fetching dumps for its knowledge base"
         self._agent = f"Twite/{__version__} ({'; '.join(filter(None, [purpose, contact]))})"
-        self._report, self._sleep = report, sleep
+        self._retries = _retries(report)
 
     def text(self, path: str) -> str | None:
         """A listing or status file, or `None` if the mirror has none."""
 
         def read() -> str | None:
-            try:
-                with self._open(path) as response:
-                    content = response.read(_LARGEST_LISTING)
-                    if response.length:
-                        raise ConnectionError("the reply was cut short")
-                    return content.decode(errors="replace")
-            except HTTPError as error:
-                if error.code != 404:
-                    raise
-                return None
+            with self._open(path, may_lack=True) as response:
+                content = response.read(_LARGEST_LISTING)
+                return None if response.status == 404 else content.decode(errors="replace")
 
         return self._patiently(path, read)
 
     def size(self, path: str) -> int:
-        def ask() -> int:
-            with self._open(path, "HEAD") as response:
-                return int(response.headers.get("Content-Length", 0))
-
-        return self._patiently(path, ask)
+        return int(self._patiently(path, lambda: self._open(path, "HEAD")).headers.get("Content-Length", 0))
 
     def download(self, file: RemoteFile, folder: Path, advance: Callable[[int], object]) -> None:
         """The file gets its name only once its checksum is right. `advance` hears of each change in size."""
@@ -116,50 +115,54 @@ class Mirror:
             while block := response.read1(1 << 20):
                 out.write(block)
                 advance(len(block))
-            if response.length:
-                raise ConnectionError("the connection closed early")
         if partial.stat().st_size < file.size:
-            raise ConnectionError("the connection closed early")
+            raise ProtocolError("the connection closed early")
 
-    def _open(self, path: str, method: str = "GET", headers: dict[str, str] | None = None) -> HTTPResponse:
-        request = Request(
-            f"{self.address}/{path}", headers={"User-Agent": self._agent, **(headers or {})}, method=method
+    def _open(
+        self, path: str, method: str = "GET", headers: dict[str, str] | None = None, *, may_lack: bool = False
+    ) -> BaseHTTPResponse:
+        url, headers = f"{self.address}/{path}", {"User-Agent": self._agent, **(headers or {})}
+        response = _pool(url).request(
+            method,
+            url,
+            headers=headers,
+            retries=self._retries,
+            preload_content=False,
+            timeout=_TIMEOUT_SECONDS,
         )
-        response: HTTPResponse = urlopen(request, timeout=_TIMEOUT_SECONDS)
+        if response.status >= 400 and not (may_lack and response.status == 404):
+            raise MaxRetryError(None, url, HTTPError(f"HTTP {response.status}"))  # type: ignore[arg-type]
         return response
 
     def _patiently(
         self, path: str, attempt: Callable[[], Result], progress: Callable[[], int] = lambda: 0
     ) -> Result:
-        """Give up after several failures in a row that got no further than before."""
-        failures, farthest = 0, progress()
-        while True:
-            try:
-                return attempt()
-            except (OSError, HTTPException) as error:
-                if getattr(error, "errno", None) in _LOCAL_FAULTS:
+        """urllib3 retries a request, but not a reply that breaks off. Those go on while they get further."""
+        retries, farthest = self._retries, progress()
+        try:
+            while True:
+                try:
+                    return attempt()
+                except MaxRetryError:
                     raise
-                failures, farthest = (1, progress()) if progress() > farthest else (failures + 1, farthest)
-                is_final = isinstance(error, HTTPError) and error.code not in _TRY_AGAIN
-                wait = max(_asked_wait(error), 2**failures / 2)
-                reason = error if isinstance(error, HTTPError) else getattr(error, "reason", error)
-                if is_final or failures >= _ATTEMPTS or wait > _LONGEST_WAIT_SECONDS:
-                    raise TwiteError(
-                        f"cannot fetch {self.address}/{path} ({reason}); "
-                        "run the same command later to go on from here, or try another --mirror"
-                    ) from error
-                self._report(f"{path}: {reason}; trying again in {wait:.0f} s")
-                self._sleep(wait)
+                except HTTPError as error:
+                    if progress() > farthest:
+                        retries, farthest = self._retries, progress()
+                    retries = retries.increment("GET", path, error=error)
+                    retries.sleep()
+        except MaxRetryError as error:
+            raise TwiteError(
+                f"cannot fetch {self.address}/{path} ({error.reason}); "
+                "run the same command later to go on from here, or try another --mirror"
+            ) from error
 
 
-def _asked_wait(error: Exception) -> float:
-    """Retry-After holds either seconds or a date."""
-    value = error.headers.get("Retry-After", "") if isinstance(error, HTTPError) else ""
-    try:
-        return (
-            float(int(value))
-            if value.isdigit()
-            else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
-        )
-    except (ValueError, TypeError):
-        return 0
+def _pool(url: str) -> urllib3.PoolManager:
+    # The system's certificates, since Python from python.org has none of its own on macOS.
+    context, target = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT), urllib3.util.parse_url(url)
+    proxy = getproxies().get(target.scheme or "")
+    if not proxy or proxy_bypass(target.netloc or ""):
+        return urllib3.PoolManager(ssl_context=context)
+    via = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+    login = urllib3.make_headers(proxy_basic_auth=via.auth and unquote(via.auth))
+    return urllib3.ProxyManager(via.url, proxy_headers=login, ssl_context=context)

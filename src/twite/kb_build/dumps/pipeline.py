@@ -16,8 +16,8 @@ from twite.kb_build.dumps.catalogue import newest_wikidata, newest_wikipedia
 from twite.kb_build.dumps.extract import extract
 from twite.kb_build.dumps.inventory import Inventory, take_inventory
 from twite.kb_build.dumps.mirror import Mirror
-from twite.kb_build.files import check_replaceable, locked_beside
 from twite.kb_build.progress import progress_bar
+from twite.kb_build.publishing import check_replaceable, locked_beside
 
 # Disk for parts, scratch tables and the KB, for each byte of compressed pages or of Wikidata.
 _DISK_FOR_PAGES, _DISK_FOR_WIKIDATA = 3.0, 0.1
@@ -79,11 +79,12 @@ def _prepare_kept_folders(build: DumpBuild) -> None:
 
 def _fetch(build: DumpBuild, work: Path) -> Path:
     mirror, wiki, folder = build.mirror or Mirror(report=build.report), build.wiki or "en", work / "downloads"
-    build.report(f"Looking for the newest finished dump at {mirror.address}")
-    pages = newest_wikipedia(mirror, wiki)
-    items = newest_wikidata(mirror).files if build.wikidata else []
-    files = pages.files + items
     folder.mkdir(exist_ok=True)
+    begun = [path.name for path in folder.iterdir()]
+    build.report(f"Looking for a finished dump at {mirror.address}")
+    pages = newest_wikipedia(mirror, wiki, begun)
+    items = newest_wikidata(mirror, begun).files if build.wikidata else []
+    files = pages.files + items
     for path in folder.iterdir():
         if path.name.removesuffix(".part") not in {file.name for file in files}:
             path.unlink()
