@@ -1,5 +1,7 @@
 """Posts and mentions: the one record format of input, output and gold."""
 
+import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Literal, Protocol, get_args
 
@@ -14,6 +16,8 @@ Form = Literal["name", "hashtag", "cashtag", "handle", "reply"]
 
 RECORD_VERSION = 1
 LONGEST_POST = 200_000
+# A spreadsheet keeps 15 digits of a number, and shows fewer.
+ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d|\d{15}0{3,}")
 
 
 class Identified(Protocol):
@@ -64,8 +68,8 @@ class Post(msgspec.Struct, omit_defaults=True):
     platform: str | None = None  # "x", "mastodon" and so on, where the export shows it
 
     def with_mentions(self, mentions: list["Mention"]) -> "LinkedPost":
-        passed_on = (self.author, self.created_at, self.lang, self.created_at_raw, self.retweet)
-        return LinkedPost(self.id or "", self.text, mentions, *passed_on, self.row, self.file, self.kept)
+        passed_on = (self.author, self.created_at, self.lang, self.created_at_raw, self.retweet, self.row)
+        return LinkedPost(self.id or "", self.text, mentions, *passed_on, self.file, self.kept, self.platform)
 
     def __post_init__(self) -> None:
         if len(self.text) > LONGEST_POST:
@@ -155,6 +159,7 @@ class LinkedPost(msgspec.Struct, omit_defaults=True):
     row: int | None = None
     file: str | None = None
     kept: dict[str, Any] = {}
+    source_platform: str | None = None  # not "platform", which is often a kept column's name
 
     def _repr_html_(self) -> str:
         return highlighted(self.text, self.mentions)
@@ -165,6 +170,22 @@ class LinkedPost(msgspec.Struct, omit_defaults=True):
         if not (kept := record.pop("kept", None)):
             return record
         return record | dict(zip(free_names(tuple(kept), self.__struct_fields__), kept.values(), strict=True))
+
+
+def is_linked(record: Mapping[str, Any]) -> bool:
+    """Whether Twite wrote this record. Gold has `mentions` too, and so have many exports."""
+    mentions = record.get("mentions")
+    if not isinstance(mentions, list) or "text" not in record:
+        return False
+    if mentions:
+        return isinstance(mentions[0], dict) and "confidence" in mentions[0]
+    return "row" in record or list(record)[:3] == ["id", "text", "mentions"]
+
+
+def kept_columns(record: Mapping[str, Any]) -> tuple[str, ...]:
+    """Those that `--keep` carried into a linked record."""
+    names = record if is_linked(record) else ()
+    return tuple(name for name in names if name not in LinkedPost.__struct_fields__)
 
 
 @lru_cache(64)

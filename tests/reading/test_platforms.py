@@ -8,7 +8,7 @@ from twite import read_posts
 WHOLE = "R&D at @Acme goes on and on"
 ESCAPED = WHOLE.replace("&", "&amp;")
 CUT = "RT @ada: R&amp;D at…"
-HTML = '<p>R&amp;D at <a href="https://a.example/@Acme">@<span>Acme</span></a> goes on and on</p>'
+HTML = '<p>R&amp;D at @<a href="https://a.example/@Acme"><span>Acme</span></a> goes on and on</p>'
 V1 = {
     "id": 1.0e18,
     "id_str": "1000000000000000001",
@@ -145,7 +145,8 @@ def test_an_x_archive_gives_whole_tweets_and_no_private_messages(tmp_path, is_zi
         "direct-messages": [{"text": "secret"}],
     }
     files = {
-        f"data/{name}.js": f"window.YTD.x.part0 = {json.dumps(part, indent=2)}"
+        f"data/{name}.js": f"window.YTD.{name.partition('-part')[0].replace('-', '_')}.part0 = "
+        f"{json.dumps(part, indent=2)}"
         for name, part in parts.items()
     }
     files["assets/other.json"] = '{"text": "no post"}'

@@ -29,15 +29,6 @@ def short(value):
     return "bytes" if isinstance(value, bytes) else str(value)[:25]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(read_posts(tmp_path / name, **options))
-
-    return read
-
-
 def texts(posts):
     return [post.text for post in posts]
 
@@ -135,6 +126,11 @@ def test_whatever_a_csv_writer_writes_is_read_back(tmp_path_factory, written, de
             '{"tweet": "Off to Rome, at last", "items": []} {"body": "{hugs} to all", "data": ["x"]}',
             {},
         ),
+        (
+            "a.csv",
+            'Source of Tweet,Tweet\nTwitter Web App,"Off to Rome, at last"\nX for iPad,{hugs} to all',
+            {},
+        ),
         ("a.csv", 'My posts\ntext,label\n"Off to Rome, at last",x\n{hugs} to all,y', {}),
         ("a.json", '["Off to Rome, at last", "{hugs} to all"]', {}),
         (
@@ -159,7 +155,7 @@ def test_a_table_with_some_of_twitters_names(read):
 
 
 def test_an_archive_hides_no_other_file(read):
-    files = {"outbox.json": "[]", "likes.json": '["x"]', "license_plates.txt": "a", "data/more.txt": "b"}
+    files = {"outbox.json": "[]", "likes.json": '["x"]', "license_plates.csv": "a", "data/more.csv": "b"}
     assert texts(read("a.zip", zipped(files))) == ["b", "a"]
 
 
@@ -303,6 +299,9 @@ def test_half_an_emoji_becomes_one_replacement_character(read):
         ("2/24/2015 1:35 PM", "2015-02-24T13:35:00"),
         ("03.02.2015 11:35", "2015-02-03T11:35:00"),
         (1593561422, "2020-06-30T23:57:02+00:00"),
+        ("1633122700000.0", "2021-10-01T21:11:40+00:00"),
+        (1633122700000000000, "2021-10-01T21:11:40+00:00"),
+        ("2/24/15", "2015-02-24T00:00:00"),
         ("1593561422000", "2020-06-30T23:57:02+00:00"),
         ("2020-01-02 10.30", "2020-01-02T10:30:00"),
         ("42059.5", "2015-02-24T12:00:00"),
@@ -310,7 +309,7 @@ def test_half_an_emoji_becomes_one_replacement_character(read):
     ],
 )
 def test_times(written, time):
-    assert iso_time(written, None) == time
+    assert iso_time(written) == time
 
 
 @pytest.mark.parametrize(
@@ -323,6 +322,9 @@ def test_times(written, time):
         "2020-13-45",
         "01/02/2024",
         "23-01-15",
+        "25/02/03 08:08",
+        "16331227000.0",
+        "1.63312E+12",
         "202001021530",
         "2020-01-02 03:04 IST",
     ],
@@ -335,3 +337,5 @@ def test_a_time_is_never_guessed(read, written):
 def test_other_rows_or_an_option_settle_the_order_of_a_date(read):
     assert read("a.csv", "text,date\na,01/02/2024\nb,13/02/2024")[0].created_at == "2024-02-01T00:00:00"
     assert read("a.csv", "text,date\na,01/02/2024", date_order="mdy")[0].created_at == "2024-01-02T00:00:00"
+    assert read("a.csv", "text,date\na,25/02/03", date_order="ymd")[0].created_at == "2025-02-03T00:00:00"
+    assert read("a.csv", "text,date\na,25/02/03\nb,1/3/03\nc,28/2/03")[0].created_at == "2003-02-25T00:00:00"

@@ -7,21 +7,22 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from twite.cli.options import Command, note, with_options
-from twite.reading import INPUT_FORMATS
+from twite.reading import DATE_ORDERS, INPUT_FORMATS
 from twite.reading.columns import ROLES
 
 if TYPE_CHECKING:
     from twite.reading.reader import PostReader
 
-_NAMES = (*(f"{role}_column" for role in ROLES), "header", "sheet", "date_order", "lang")
+_NAMES = (*(f"{role}_column" for role in ROLES), "header", "sheet", "date_order", "lang", "include_private")
 _COUNTED = {
+    "private": "Private posts left out: {}. --include-private takes them.",
     "other_events": "Records that carry no post (notices, likes, deletions): {}.",
     "not_english": "Posts that the export marks as not English: {}. --lang en leaves them out.",
     "other_language": "Posts left out for their language: {}.",
     "unmarked_language": "Posts left out for having no language marked: {}. Add und to --lang to keep them.",
     "unreadable_times": "Times that could not be read: {}. They are kept as created_at_raw.",
-    "ambiguous_dates": "Dates whose day and month could be either way round: {}. They are kept as "
-    "created_at_raw; pass --date-order dmy or mdy to read them.",
+    "ambiguous_dates": "Dates whose day, month and year could be in another order: {}. They are kept as "
+    "created_at_raw; pass --date-order dmy, mdy or ymd to read them.",
     "empty_texts": "Posts whose text is empty: {}.",
     "rounded_ids": "Ids that were rounded before Twite read them, as spreadsheets do (5.7E+17): {}.",
 }
@@ -45,9 +46,10 @@ def reading_options(command: Command) -> Command:
         ),
         click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several."),
         click.option(
-            "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates such as 01/02/2024."
+            "--date-order", type=click.Choice(DATE_ORDERS), help="How to read dates such as 01/02/2024."
         ),
         click.option("--lang", multiple=True, metavar="L", help="Keep only these languages, such as en,es."),
+        click.option("--include-private", is_flag=True, help="Take direct and followers-only posts too."),
     )
 
 
@@ -55,21 +57,28 @@ def open_reader(
     files: Iterable[str], options: dict[str, Any], keep: Iterable[str] = (), if_present: tuple[str, ...] = ()
 ) -> "PostReader":
     """Takes the reading options out of `options`."""
-    from twite.reading.reader import PostReader, read_options
+    from twite.reading.options import read_options
+    from twite.reading.reader import PostReader
 
     chosen = read_options(
         options.pop("input_format"), keep=keep, **{name: options.pop(name) for name in _NAMES}
     )
     reader = PostReader(files, replace(chosen, keep_if_present=if_present), note)
-    if others := reader.passed_over:
-        note(f"Passing over {len(others):,} other files: {', '.join(others[:3])}{', …' * (len(others) > 3)}")
-    reader.check()
+    if reader.passed_over or reader.sources[1:]:
+        note(f"Files to read: {_some([source.name for source in reader.sources])}")
+    for reason, names in reader.passed_over.items():
+        note(f"Passing over {reason}: {_some(names)}")
     return reader
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:10]) + (f", and {len(names) - 10:,} more" if names[10:] else "")
 
 
 def note_counts(reader: "PostReader") -> None:
     for name, message in _COUNTED.items():
-        if reader.counts[name]:
+        # One exact id in a thousand ends in zeros by chance.
+        if reader.counts[name] > (reader.counts["posts_read"] / 100 if name == "rounded_ids" else 0):
             note(message.format(f"{reader.counts[name]:,}"))
     unused = [
         *(f"--keep {name}" for name in reader.never_filled),

@@ -20,6 +20,7 @@ from twite.records import TYPES, EntityType
 NOT_LINKED = "(not linked)"
 MOST_ROWS = 1_000_000
 _GUARD_AGAINST_FORMULAS = re.compile(r"^'(?=[=+\-@＝＋－＠])")
+_COMMA_BETWEEN_NAMES = re.compile(r"[,;](?!\d{3}| ?(?i:inc|ltd|llc|plc|co|corp|jr|sr)\b)")
 _DELIMITERS = ",;\t"
 _YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
 _OTHER_HEADINGS = {
@@ -92,7 +93,7 @@ def _check_header(names: list[str]) -> None:
         if name in _COLUMNS and names.count(name) > 1:
             raise TwiteError(f"there are two {name} columns")
         if name not in _COLUMNS and (meant := difflib.get_close_matches(name, _COLUMNS, 1, 0.8)):
-            raise TwiteError(f"the column {name} is unknown; is it {meant[0]}?")
+            raise TwiteError(f"the column {name!r} is unknown; is it {meant[0]}?")
 
 
 def _correction(given: dict[str, str], linked_to: str) -> dict[str, str]:
@@ -105,6 +106,25 @@ def _correction(given: dict[str, str], linked_to: str) -> dict[str, str]:
     return given | {"action": "pin" if named else "forbid"}
 
 
+def _aliases(given: dict[str, str]) -> list[str]:
+    """People part them by commas as well as by bars, but "Paris, Texas" is one name."""
+    cell, title = given.get("aliases", ""), given.get("title", "").casefold()
+    if "|" in cell or "linked_to" in given:
+        return [alias.strip() for alias in cell.split("|") if alias.strip()]
+    parts = [part.strip() for part in _COMMA_BETWEEN_NAMES.split(cell) if part.strip()]
+    is_title = set(re.findall(r"\w+", cell.casefold())) <= set(re.findall(r"\w+", title))
+    if len(parts) < 2 or is_title or title.startswith(f"{parts[0].casefold()},"):
+        return [cell] if parts else []
+    if len(parts) == 2 and ";" not in cell and title.partition(" (")[0] in ("", parts[0].casefold()):
+        if re.fullmatch(r"[A-Z]\.?[A-Z]\.?", parts[1]):  # a state, as in "Boston, MA"
+            return [cell]
+        raise TwiteError(
+            f"the comma in {cell!r} could part two aliases or belong to one; "
+            f"write {'|'.join(parts)!r} for two, or {cell + '|'!r} for one"
+        )
+    return [cell, *parts]
+
+
 def _parse(names: list[str], cells: list[str]) -> OwnRow:
     if any(cell.strip() for cell in cells[len(names) :]):
         raise TwiteError("the row has more cells than the header; quote any cell that holds the separator")
@@ -113,6 +133,7 @@ def _parse(names: list[str], cells: list[str]) -> OwnRow:
         for name, cell in zip(names, cells, strict=False)
         if name in (*_COLUMNS, "linked_to") and cell.strip()
     }
+    aliases = _aliases(given)
     if linked_to := given.pop("linked_to", None):
         given = _correction(given, linked_to)
     fields: dict[str, object] = dict(given)
@@ -123,7 +144,7 @@ def _parse(names: list[str], cells: list[str]) -> OwnRow:
         for name in ("lat", "lon")
         if name in given
     }
-    fields["aliases"] = [alias.strip() for alias in given.get("aliases", "").split("|") if alias.strip()]
+    fields["aliases"] = aliases if given else []
     fields["case_sensitive"] = given.get("case_sensitive", "no").lower() in _YES
     choices = {
         "action": ("add", "pin", "forbid"),

@@ -54,6 +54,9 @@ class Columns(NamedTuple):
         return ", ".join(f"{role} = {' + '.join(names)}" for role, names in chosen if names)
 
 
+OWN_COLUMNS = Columns(*((name,) for name in _RECORD_FORMAT.values()))
+
+
 @lru_cache(1024)
 def plain_name(name: str) -> str:
     """ "Tweet Text", "tweet_text" and "tweetText" are one name. So is a double, marked "(2)"."""
@@ -87,12 +90,10 @@ def choose_columns(names: Sequence[str], asked: Mapping[str, str], *, is_table: 
 def _choose(names: tuple[str, ...], asked: tuple[tuple[str, str], ...], is_table: bool) -> Columns:
     chosen = {role: _asked_for(role, wanted, names, is_table) for role, wanted in asked}
     free = [name for name in names if not any(name in taken for taken in chosen.values())]
-    is_linked = not is_table and {"text", "mentions"} <= set(names)
     for role in ROLES:
         if role not in chosen:
             own = _RECORD_FORMAT[role]
-            # The columns that `--keep` carried through never outrank the record format's own.
-            is_own = own in free and (is_linked or (not is_table and role != "text"))
+            is_own = own in free and not is_table and role != "text"
             chosen[role] = (own,) if is_own else _usual(role, free, names, is_table)
     if not chosen["text"]:
         raise TwiteError(

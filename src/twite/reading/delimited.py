@@ -1,4 +1,8 @@
-"""The rows of a CSV or TSV file. A stray quotation mark costs one row, not all that follow it."""
+"""The rows of a CSV or TSV file.
+
+`csv` splits each row, but is fed one at a time: on its own, it lets a stray quotation mark swallow
+all that follow.
+"""
 
 import csv
 import re
@@ -6,7 +10,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
-from twite.reading.entries import LONGEST_RECORD, TOO_LONG, Entry
+from twite.reading.rows import LONGEST_RECORD, TOO_LONG, Cells, Line, Unreadable
 
 DELIMITERS = ",\t;|"
 _SAMPLED_LINES = 200
@@ -18,12 +22,12 @@ HeaderFinder = Callable[[list[list[str]]], int | None]
 
 
 def delimited_rows(
-    lines: Iterator[Entry], find_header: HeaderFinder, likely: str, tell: Callable[[str], None]
-) -> Iterator[Entry]:
+    lines: Iterator[Line], find_header: HeaderFinder, likely: str, tell: Callable[[str], None]
+) -> Iterator[Cells | Unreadable]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
     sample = list(islice(lines, _SAMPLED_LINES))
     delimiters = likely + DELIMITERS.replace(likely, "")
-    if sample and (named := _NAMES_ITS_DELIMITER.fullmatch(sample[0].value)) and named[1] != '"':
+    if sample and (named := _NAMES_ITS_DELIMITER.fullmatch(sample[0].text)) and named[1] != '"':
         sample, delimiters = sample[1:], named[1]
     # People who type a table put a space after each comma.
     spaced = [f"{each} " for each in delimiters if _is_typed(sample, each)]
@@ -32,14 +36,14 @@ def delimited_rows(
     return _rows(chain(sample, lines), delimiter, shapes[delimiter][1], tell)
 
 
-def _is_typed(sample: list[Entry], delimiter: str) -> bool:
-    first = next((line.value for line in sample if delimiter in line.value), "")
+def _is_typed(sample: list[Line], delimiter: str) -> bool:
+    first = next((line.text for line in sample if delimiter in line.text), "")
     return first.count(f"{delimiter} ") == first.count(delimiter) > 0
 
 
-def _shape(sample: list[Entry], delimiter: str, find_header: HeaderFinder) -> tuple[tuple[bool, float], int]:
+def _shape(sample: list[Line], delimiter: str, find_header: HeaderFinder) -> tuple[tuple[bool, float], int]:
     """How well the delimiter suits, and the number of columns that it gives."""
-    rows = [row.value for row in _rows(iter(sample), delimiter, None) if not row.fault]
+    rows = [row.cells for row in _rows(iter(sample), delimiter, None) if isinstance(row, Cells)]
     if (header := find_header(rows)) is not None:
         return (True, len(rows[header])), len(rows[header])
     width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (1, 0)
@@ -48,27 +52,27 @@ def _shape(sample: list[Entry], delimiter: str, find_header: HeaderFinder) -> tu
 
 
 def _rows(
-    lines: Iterator[Entry], delimiter: str, width: int | None, tell: Callable[[str], None] = lambda _: None
-) -> Iterator[Entry]:
-    again: deque[Entry] = deque()
-    taken: list[Entry] = []
+    lines: Iterator[Line], delimiter: str, width: int | None, tell: Callable[[str], None] = lambda _: None
+) -> Iterator[Cells | Unreadable]:
+    again: deque[Line] = deque()
+    taken: list[Line] = []
     has_line_feeds, searched_to = False, 0
 
-    def next_line() -> Entry | None:
+    def next_line() -> Line | None:
         return again.popleft() if again else next(lines, None)
 
     def lines_of_the_row() -> Iterator[str]:
-        yield taken[0].value
+        yield taken[0].text
         size = 0
         # Lines that one unclosed mark has already run through are not all searched again for the next.
-        most = _LINES_IN_DOUBT if taken[0].line < searched_to else LONGEST_RECORD
+        most = _LINES_IN_DOUBT if taken[0].number < searched_to else LONGEST_RECORD
         while size <= LONGEST_RECORD and len(taken) < most and (line := next_line()):
             taken.append(line)
-            size += len(line.value)
-            yield line.value
+            size += len(line.text)
+            yield line.text
 
-    def split(line: Entry) -> list[str]:
-        text: str = line.value.rstrip("\r\n")
+    def split(line: Line) -> list[str]:
+        text = line.text.rstrip("\r\n")
         if width == 1:
             return [text]
         return (
@@ -79,19 +83,19 @@ def _rows(
 
     while first := next_line():
         # Some writers leave a text's carriage return unquoted.
-        while has_line_feeds and first.value.endswith("\r") and len(split(first)) < (width or 0):
-            if first.value.isspace() or first.fault or not (rest := next_line()):
+        while has_line_feeds and first.text.endswith("\r") and len(split(first)) < (width or 0):
+            if first.text.isspace() or first.fault or not (rest := next_line()):
                 break
-            first = Entry(first.line, first.value + rest.value, rest.fault)
-        has_line_feeds |= first.value.endswith("\n")
+            first = Line(first.number, first.text + rest.text, rest.fault)
+        has_line_feeds |= first.text.endswith("\n")
         taken[:] = [first]
-        if '"' not in first.value or first.fault == TOO_LONG:
+        if '"' not in first.text or first.fault == TOO_LONG:
             cells: list[str] | None = split(first)
         else:
             cells = _parse(lines_of_the_row(), delimiter) or _parse(
-                iter([_SPACE_AFTER_QUOTE.sub('"', "".join(line.value for line in taken))]), delimiter
+                iter([_SPACE_AFTER_QUOTE.sub('"', "".join(line.text for line in taken))]), delimiter
             )
-            searched_to = max(searched_to, taken[-1].line) if cells is None else searched_to
+            searched_to = max(searched_to, taken[-1].number) if cells is None else searched_to
             # Many TSV files, and lists of one column, quote nothing: their marks are part of the text.
             may_be_unquoted = width == 1 or (delimiter == "\t" and len(split(first)) == width)
             spans_rows = len(taken) > 1 and width != 1 and all(len(split(line)) == width for line in taken)
@@ -101,16 +105,16 @@ def _rows(
                 del taken[1:]
             elif cells is None or (len(taken) > 1 and width and any(cells[width:])):
                 again.extendleft(reversed(taken[1:]))
-                yield Entry(
-                    first.line, first.value, first.fault or "a quotation mark is not closed, or not doubled"
+                yield Unreadable(
+                    first.number, first.text, first.fault or "a quotation mark is not closed, or not doubled"
                 )
                 continue
             elif spans_rows and len(taken) > 2:
-                tell(f"lines {first.line} to {taken[-1].line} look like rows, but are quoted as one")
+                tell(f"lines {first.number} to {taken[-1].number} look like rows, but are quoted as one")
         if fault := next((line.fault for line in taken if line.fault), None):
-            yield Entry(first.line, "".join(line.value for line in taken), fault)
+            yield Unreadable(first.number, "".join(line.text for line in taken), fault)
         elif cells and any(cell.strip() for cell in cells):
-            yield Entry(first.line, cells)
+            yield Cells(first.number, cells)
 
 
 def _parse(lines: Iterator[str], delimiter: str) -> list[str] | None:

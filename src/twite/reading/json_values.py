@@ -1,20 +1,26 @@
-"""The records of a JSON file of any size: one a line, in an array, or simply one after another."""
+"""The records of a JSON file of any size: one a line, in an array, or simply one after another.
+
+msgspec and `json` parse each record. Finding where it ends is done here, since ijson gives up at the first
+broken record, and so would lose all that follow it.
+"""
 
 import json
 import re
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import msgspec
 
-from twite.reading.entries import LONGEST_RECORD, TOO_LONG, Entry, is_utf8
-from twite.reading.lines import NOT_UTF8
-from twite.reading.text import Text
+from twite.reading.rows import LONGEST_RECORD, NOT_UTF8, TOO_LONG, Unreadable
+from twite.reading.text import Text, is_utf8
 
 ENVELOPES = ("orderedItems", "posts", "tweets", "statuses", "feed", "items", "results", "records", "data")
 _DECODER = json.JSONDecoder(strict=False)
 # Stricter: it refuses NaN and half an emoji, which real files have.
 _QUICK_DECODER = msgspec.json.Decoder(dict)
-_BETWEEN_RECORDS = re.compile(r"(?:[\s,;\ufeff\x1e]+|window\.YTD\.[\w.]+\s*=)*+")
+# An X archive's files open with the name of their section, and only these hold public posts.
+OTHER_SECTION = re.compile(r"window\.(?:YTD\.(?!(?:community_)?tweets?\.)|__THAR)")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,;\ufeff\x1e]+|(window\.[\w.]+)\s*=)*+")
 _OPENS_ARRAY = re.compile(r'\[\s*(?:[{"\[\]]|\Z)')
 _ENVELOPE = re.compile(rf'"(?:{"|".join(ENVELOPES)})"\s*:\s*\[')
 _LINE_END = re.compile(r"[\r\n]")
@@ -25,14 +31,20 @@ _READ_AHEAD = 1 << 16
 _LONGEST_TOKEN = 16
 
 
+class Value(NamedTuple):
+    line: int
+    value: Any
+
+
 class _Scanner:
     def __init__(self, text: Text) -> None:
+        self.in_other_section = False
         self._text = text
         self._buffer, self._at, self._line = "", 0, 1
         # What stands before the next record on its line, if that is only space.
         self._indent: str | None = ""
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[Value | Unreadable]:
         in_array = in_envelope = holds_objects = False
         while True:
             if not in_array:
@@ -45,24 +57,25 @@ class _Scanner:
                 if in_envelope and not in_array:
                     # The envelope's other fields are read as an object, and dropped.
                     self._buffer, self._at, in_envelope = '{"":0' + self._buffer[self._at :], 0, False
-                    if (rest := self._decode()).fault:
-                        yield self._rejected(rest.fault)
+                    if isinstance(rest := self._decode(), str):
+                        yield self._rejected(rest)
                 continue
-            entry = self._decode()
-            if entry.fault and not entry.value and not in_array and self._enter_envelope(entry.fault):
+            found = self._decode()
+            if isinstance(found, str) and not in_array and self._enter_envelope(found):
                 in_array = in_envelope = True
-            elif entry.fault:
+            elif not isinstance(found, Value):
                 in_array = in_envelope
-                yield entry if entry.value else self._rejected(entry.fault)
-            elif isinstance(entry.value, str) and in_array and not holds_objects:
-                yield Entry(entry.line, {"text": entry.value})
+                yield self._rejected(found) if isinstance(found, str) else found
+            elif isinstance(found.value, str) and in_array and not holds_objects:
+                yield Value(found.line, {"text": found.value})
             else:
                 holds_objects = True
-                yield entry
-        if in_array and not self._text.damage:
-            yield Entry(self._line, "", "the file ends inside its array, so it may have been cut short")
+                yield found
+        if in_array or self._text.damage:
+            cut_short = "the file ends inside its array, so it may have been cut short"
+            yield Unreadable(self._line, "", self._text.damage or cut_short)
 
-    def _whole_lines(self) -> Iterator[Entry]:
+    def _whole_lines(self) -> Iterator[Value]:
         """The quick way, for as long as each line is one object."""
         if len(self._buffer) - self._at > 2 or self._buffer[self._at :].strip():
             return
@@ -76,39 +89,38 @@ class _Scanner:
             if value is None:
                 return
             self._at, self._line = len(self._buffer), self._line + 1
-            yield Entry(self._line - 1, value)
+            yield Value(self._line - 1, value)
 
     def _next_character(self) -> str:
         while True:
             if gap := _BETWEEN_RECORDS.match(self._buffer, self._at):
                 self._take(gap.end())
+                self.in_other_section = bool(OTHER_SECTION.match(gap[1])) if gap[1] else self.in_other_section
             if self._at < len(self._buffer) or not self._read(1):
                 return self._buffer[self._at : self._at + 1]
 
-    def _decode(self) -> Entry:
-        """The next value. If it is not JSON, nothing is taken."""
+    def _decode(self) -> Value | Unreadable | str:
+        """The next value, or why it is not JSON, in which case nothing is taken."""
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._buffer, self._at)
             except RecursionError:
-                return Entry(self._line, None, "the record is nested too deeply")
+                return "the record is nested too deeply"
             except json.JSONDecodeError as error:
                 size = len(self._buffer) - self._at
                 is_open = error.pos > len(self._buffer) - _LONGEST_TOKEN or error.msg.startswith(
                     "Unterminated"
                 )
                 if is_open and size > LONGEST_RECORD:
-                    return Entry(self._line, None, TOO_LONG)
+                    return TOO_LONG
                 wanted = min(max(size, _READ_AHEAD), LONGEST_RECORD + 1 - size)
                 if not is_open or self._end_of_lone_line() or not self._read(wanted):
-                    return Entry(
-                        self._line, None, f"this is not valid JSON ({error.msg.removesuffix(' at')})"
-                    )
+                    return f"this is not valid JSON ({error.msg.removesuffix(' at')})"
             except ValueError as error:
-                return Entry(self._line, None, str(error))
+                return str(error)
             else:
                 line, written = self._line, self._take(end)
-                return Entry(line, value) if is_utf8(written) else Entry(line, written, NOT_UTF8)
+                return Value(line, value) if is_utf8(written) else Unreadable(line, written, NOT_UTF8)
 
     def _enter_envelope(self, fault: str) -> bool:
         """So that a list which is too long, or broken somewhere, is read a record at a time."""
@@ -127,7 +139,7 @@ class _Scanner:
             return found.start()
         return None
 
-    def _rejected(self, fault: str) -> Entry:
+    def _rejected(self, fault: str) -> Unreadable:
         """Pass over a record that is not JSON."""
         line, indent = self._line, self._indent
         while (end := self._end_of_lone_line() or self._end_of_record()) is None:
@@ -135,13 +147,13 @@ class _Scanner:
             if size > LONGEST_RECORD or not self._read(max(size, _READ_AHEAD)):
                 break
         if end is not None:
-            return Entry(line, self._take(end), fault)
+            return Unreadable(line, self._take(end), fault)
         written = self._take(len(self._buffer))
         while self._read(1) and not self._buffer.startswith(f"{indent or ''}{{", self._at):
             self._take(len(self._buffer))
             while not self._buffer.endswith(("\n", "\r")) and self._read(1):
                 self._take(len(self._buffer))
-        return Entry(line, written, fault)
+        return Unreadable(line, written, fault)
 
     def _end_of_record(self) -> int | None:
         """Where the next line opens a record at the same depth, or else where the braces close."""
@@ -175,5 +187,6 @@ class _Scanner:
         return size > 0
 
 
-def json_values(text: Text) -> Iterator[Entry]:
-    return iter(_Scanner(text))
+def json_values(text: Text, *, of_any_section: bool = False) -> Iterator[Value | Unreadable]:
+    values = _Scanner(text)
+    return (each for each in values if of_any_section or not values.in_other_section)

@@ -3,25 +3,25 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import islice
 from typing import IO, Any
 
 import msgspec
 
-from twite.errors import TwiteError, UsageError, cannot_read
-from twite.reading import INPUT_FORMATS
-from twite.reading.columns import NO_COLUMN, ROLES
-from twite.reading.entries import Entry
-from twite.reading.fields import to_post
-from twite.reading.files import OpenFile, ReadOptions
-from twite.reading.platforms import NO_POST
-from twite.reading.sources import Source, find_sources
-from twite.reading.times import DateOrder
+from twite.errors import TwiteError, cannot_read
+from twite.reading.columns import NO_COLUMN
+from twite.reading.files import Rows, open_rows
+from twite.reading.folders import find_sources
+from twite.reading.options import ReadOptions, read_options, split_names
+from twite.reading.parsing import FAULTS, Plan, post_of, raw_post
+from twite.reading.rows import Row, Unreadable
+from twite.reading.sources import Source
 from twite.records import Post
 
+__all__ = ["PostReader", "Reject", "read_posts", "split_names"]
 # Twitter's marks for a post of only links, tags or emoji.
 _NO_LANGUAGE = {"und", "zxx", "qme", "qam", "qct", "qht", "qst", "art"}
 # If this many records open the input and none is a post, the fault is the file's or an option's.
@@ -53,27 +53,30 @@ class PostReader:
         self, paths: Iterable[str], options: ReadOptions, tell: Callable[[str], None] = lambda _: None
     ) -> None:
         self.sources, self.passed_over = find_sources(paths)
-        self.options = options
         self.counts: Counter[str] = Counter()
         self.remarks: list[str] = []
         self.never_filled = set(options.keep)
         self.never_found = {role for role, name in options.columns.items() if name != NO_COLUMN}
-        self._tell = tell
+        self.options, self._tell = options, tell
         self._bytes_before = 0
         self._file: IO[bytes] | None = None
+        # The first file stays open, since a pipe cannot be opened twice. Any other is tried now, so that
+        # a run does not fail hours later on columns that cannot be told.
+        kept = list(options.keep)
+        for source in self.sources[1:]:
+            if not source.is_stream:
+                with self._opened(source, lambda _: None) as (plan, _):
+                    kept += plan.kept_before
+        self._stack = ExitStack()
+        self._first = [self._enter(source) for source in self.sources[:1]]
+        kept += (name for plan, _ in self._first for name in plan.kept_before)
+        self.options = replace(options, keep=tuple(dict.fromkeys(kept)))
 
     @property
     def bytes_read(self) -> int:
         with suppress(OSError, ValueError):
             return self._bytes_before + (self._file.tell() if self._file else 0)
         return self._bytes_before
-
-    def check(self) -> None:
-        """Fail now, not hours into a run, on a later file whose columns cannot be told."""
-        for source in self.sources[1:]:
-            if not source.is_stream:
-                with closing(self._entries(source, lambda _: None)) as entries:
-                    list(islice(entries, 1))
 
     def posts(self, on_reject: Callable[[Reject], object] = refuse) -> Iterator[Post]:
         # Rejects wait for the first post, since an input without any gets one message instead.
@@ -103,46 +106,46 @@ class PostReader:
 
     def _items(self) -> Iterator[Post | Reject]:
         for source in self.sources:
-            name = source.name
-            tell = partial(self._remark, name)
-            origin = ""
-            for row, (entry, order) in enumerate(self._entries(source, tell), 1):
-                if entry.value is NO_POST:
-                    self.counts["other_events"] += 1
-                    continue
-                if not origin and not entry.fault and entry.value.origin:
-                    tell(origin := str(entry.value.origin))
-                yield self._item(entry, name, row, order)
+            plan, rows = self._first.pop() if self._first else self._enter(source)
+            plan, name, is_told = plan._replace(options=self.options), source.name, plan.is_plain_text
+            with self._stack:
+                for number, row in enumerate(rows, 1):
+                    if item := self._item(row, plan, name, number):
+                        if not is_told and isinstance(row, Row) and (is_told := isinstance(item, Post)):
+                            self._remark(name, str(raw_post(row.record, plan).origin))
+                        yield item
             self._bytes_before += 0 if source.is_stream else source.size
 
-    def _entries(
-        self, source: Source, tell: Callable[[str], None]
-    ) -> Generator[tuple[Entry, DateOrder | None], None, None]:
+    def _enter(self, source: Source) -> tuple[Plan, Rows]:
+        return self._stack.enter_context(self._opened(source, partial(self._remark, source.name)))
+
+    @contextmanager
+    def _opened(self, source: Source, tell: Callable[[str], None]) -> Iterator[tuple[Plan, Rows]]:
         with source.open() as self._file:
             try:
-                file = OpenFile(source, self._file, self.options, tell)
-                for entry in file:
-                    yield entry, file.date_order
+                with open_rows(source, self._file, self.options, tell) as opened:
+                    yield opened
             except TwiteError as error:
-                raise TwiteError(f"{source.name}: {error}") from error
+                raise TwiteError(f"{source.name}: {str(error).removeprefix(source.name).strip()}") from error
             except (OSError, EOFError, RecursionError) as error:
                 raise cannot_read(source.name, error) from error
 
-    def _item(self, entry: Entry, name: str, row: int, order: DateOrder | None) -> Post | Reject:
-        if entry.fault:
-            return Reject(name, entry.line, row, _shown(entry.fault), _shown(entry.value))
+    def _item(self, row: Row | Unreadable, plan: Plan, name: str, number: int) -> Post | Reject | None:
+        if isinstance(row, Unreadable):
+            return Reject(name, row.line, number, _shown(row.reason), _shown(row.written))
         try:
-            post = to_post(entry.value, self.options.keep + self.options.keep_if_present, order, self.counts)
-        except (TwiteError, ValueError, msgspec.ValidationError, RecursionError) as error:
-            return Reject(
-                name, entry.line, row, _shown(str(error)), _shown(entry.value.record or entry.value.text)
-            )
-        post.row, post.file = row, name if len(self.sources) > 1 else None
-        post.id = post.id or (f"{name}:{row}" if post.file else str(row))
+            post = post_of(row.record, plan, self.counts)
+        except FAULTS as error:
+            return Reject(name, row.line, number, _shown(str(error)), _shown(row.record))
+        if post is None:
+            return None
         if self.never_found:
-            self.never_found = {role for role in self.never_found if getattr(entry.value, role) is None}
+            time = post.created_at or post.created_at_raw
+            self.never_found = {role for role in self.never_found if not getattr(post, role, time)}
         if self.never_filled:
             self.never_filled -= {name for name, value in post.kept.items() if value is not None}
+        post.row, post.file = post.row or number, post.file or (name if len(self.sources) > 1 else None)
+        post.id = post.id or (f"{name}:{number}" if post.file else str(number))
         return post
 
     def _is_wanted(self, post: Post) -> bool:
@@ -176,44 +179,6 @@ def _shown(value: Any) -> str:
     return ""
 
 
-def read_options(
-    format: str | None = None,
-    *,
-    header: bool | None = None,
-    sheet: str | int | None = None,
-    date_order: DateOrder | None = None,
-    keep: str | Iterable[str] = (),
-    lang: str | Iterable[str] = (),
-    **columns: str | int | None,
-) -> ReadOptions:
-    if format not in (None, *INPUT_FORMATS):
-        raise UsageError(f"unknown format {format!r}; use one of {', '.join(INPUT_FORMATS)}")
-    if date_order not in (None, "dmy", "mdy"):
-        raise UsageError(f"unknown date order {date_order!r}; use dmy or mdy")
-    asked = {role: str(name) for role in ROLES if (name := columns.pop(f"{role}_column", None)) is not None}
-    if columns:
-        raise UsageError(f"unknown option {next(iter(columns))!r}")
-    languages = tuple(name.lower() for name in split_names(lang))
-    return ReadOptions(
-        format,
-        asked,
-        header,
-        None if sheet is None else str(sheet),
-        date_order,
-        split_names(keep),
-        (),
-        languages,
-    )
-
-
-def split_names(names: str | Iterable[str]) -> tuple[str, ...]:
-    """Each once, whether they come as a list or with commas."""
-    parts = (
-        part.strip() for name in ([names] if isinstance(names, str) else names) for part in name.split(",")
-    )
-    return tuple(dict.fromkeys(filter(None, parts)))
-
-
 def read_posts(
     paths: Paths, *, format: str | None = None, on_reject: Callable[[Reject], object] = refuse, **options: Any
 ) -> Iterator[Post]:
@@ -224,9 +189,7 @@ def read_posts(
         format: "csv", "tsv", "xlsx", "parquet", "jsonl", "json" or "text". By default, as the file shows.
         on_reject: Called with each record that is no post. By default such a record raises `TwiteError`.
         options: As for `twite link`: `text_column`, `id_column`, `author_column`, `time_column`,
-            `lang_column`, `header`, `sheet`, `date_order`, `keep` and `lang`.
+            `lang_column`, `header`, `sheet`, `date_order`, `keep`, `lang` and `include_private`.
     """
-    names = (
-        [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
-    )
-    return PostReader(names, read_options(format, **options)).posts(on_reject)
+    names = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return PostReader([os.fspath(name) for name in names], read_options(format, **options)).posts(on_reject)

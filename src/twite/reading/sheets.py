@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from twite.errors import TwiteError
 from twite.reading.delimited import HeaderFinder
-from twite.reading.entries import Entry
+from twite.reading.rows import Cells, Row
 
 _SAMPLED_ROWS = 30
 _PARQUET_BATCH = 1024
@@ -17,7 +17,7 @@ _EXACT_IN_A_FLOAT = 10**15
 
 def sheet_rows(
     file: IO[bytes], wanted: str | None, find_header: HeaderFinder, tell: Callable[[str], None]
-) -> Iterator[Entry]:
+) -> Iterator[Cells]:
     import openpyxl
 
     try:
@@ -25,7 +25,7 @@ def sheet_rows(
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         samples = {
-            title: [row.value for row in islice(_rows(sheets[title]), _SAMPLED_ROWS)] for title in sheets
+            title: [row.cells for row in islice(_rows(sheets[title]), _SAMPLED_ROWS)] for title in sheets
         }
         filled = [title for title, rows in samples.items() if rows]
         choices = [title for title in filled if find_header(samples[title]) is not None] or filled
@@ -43,7 +43,7 @@ def sheet_rows(
         raise TwiteError(f"this is not a whole xlsx workbook ({error})") from error
 
 
-def _rows(sheet: Any) -> Iterator[Entry]:
+def _rows(sheet: Any) -> Iterator[Cells]:
     from openpyxl.utils.escape import unescape
 
     # Some programs write a wrong size, which would hide rows.
@@ -53,7 +53,7 @@ def _rows(sheet: Any) -> Iterator[Entry]:
         cells = [unescape(value) if isinstance(value, str) else _as_written(value) for value in values]
         if any(cell.strip() for cell in cells):
             width = max(width, len(cells))
-            yield Entry(number, cells + [""] * (width - len(cells)))
+            yield Cells(number, cells + [""] * (width - len(cells)))
 
 
 def _as_written(value: object) -> str:
@@ -64,7 +64,7 @@ def _as_written(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def parquet_records(file: IO[bytes]) -> Iterator[Entry]:
+def parquet_rows(file: IO[bytes]) -> Iterator[Row]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -78,6 +78,6 @@ def parquet_records(file: IO[bytes]) -> Iterator[Entry]:
         batches = table.iter_batches(_PARQUET_BATCH, use_threads=False)
         records = (record for batch in batches for record in batch.cast(schema, safe=False).to_pylist())
         for number, record in enumerate(records, 1):
-            yield Entry(number, record)
+            yield Row(number, record)
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise TwiteError(f"this is not a whole Parquet file ({error})") from error

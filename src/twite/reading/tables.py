@@ -2,27 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from typing import NamedTuple
 
 from twite.errors import TwiteError
 from twite.reading.columns import Columns, choose_columns, find_column, listed, roles_named
-from twite.reading.entries import Entry
-from twite.reading.lines import NOT_UTF8
+from twite.reading.options import ReadOptions
+from twite.reading.rows import NOT_UTF8, Cells, Row, Unreadable
 
 _SAMPLED_ROWS = 1000
 _MOST_TITLE_ROWS = 20
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/eE+ TZ-]*")
 _PROSE = re.compile(r"[^\W\d]\S{0,30}\s+\S{0,30}[^\W\d]")
 _CLOCK = re.compile(r".{0,20}\d\d:\d\d.{0,20}")
-
-
-class Table(NamedTuple):
-    names: list[str]
-    columns: Columns
-    sample: list[dict[str, str]]
-    records: Iterator[Entry]
 
 
 def find_header(rows: list[list[str]], text_column: str | None) -> int | None:
@@ -39,18 +31,19 @@ def find_header(rows: list[list[str]], text_column: str | None) -> int | None:
     return None
 
 
-def open_table(
-    rows: Iterator[Entry], asked: Mapping[str, str], header: bool | None, tell: Callable[[str], None]
-) -> Table | None:
-    """`None` for a file with no rows at all."""
+def named_rows(
+    rows: Iterator[Cells | Unreadable], options: ReadOptions, tell: Callable[[str], None]
+) -> tuple[Columns | None, Iterator[Row | Unreadable]]:
+    """A file with no rows has no columns."""
+    asked, header = options.columns, options.header
     sample = list(islice(rows, _SAMPLED_ROWS))
-    sound = [row for row in sample if not row.fault]
+    sound = [row for row in sample if isinstance(row, Cells)]
     # Without its first row there is no telling whether it has a header.
-    if sample and (not sound or sample[0].fault == NOT_UTF8):
-        raise TwiteError(f"line {sample[0].line}: {sample[0].fault}")
+    if sample and isinstance(sample[0], Unreadable) and (not sound or sample[0].reason == NOT_UTF8):
+        raise TwiteError(f"line {sample[0].line}: {sample[0].reason}")
     if not sound:
-        return None
-    cells = [row.value for row in sound]
+        return None, iter(())
+    cells = [row.cells for row in sound]
     at = None if header is False else find_header(cells, asked.get("text"))
     if at is None and (header or (header is None and _looks_like_a_header(cells))):
         at = 0
@@ -61,13 +54,13 @@ def open_table(
     else:
         names = _distinct([""] * _has_row_numbers(cells[at], cells[at + 1 :]) + cells[at])
         remark = f"header on line {sound[at].line}" if at else ""
-        sample = [row for row in sample if row.fault or row.line > sound[at].line]
-        cells = cells[at + 1 :]
+        sample = [row for row in sample if isinstance(row, Unreadable) or row.line > sound[at].line]
     if remark:
         tell(remark)
     columns = choose_columns(names, asked, is_table=True)
-    records = _records(chain(sample, rows), names, columns, None if at is None else sound[at].value, tell)
-    return Table(names, columns, [dict(zip(names, row, strict=False)) for row in cells], records)
+    if missing := [name for name in options.keep if find_column(name, names) is None]:
+        raise TwiteError(f"there is no column {missing[0]} to keep. There are: {listed(names)}")
+    return columns, _named(chain(sample, rows), names, columns, None if at is None else cells[at], tell)
 
 
 def _has_usual_names(row: list[str], below: list[list[str]], *, is_first: bool) -> bool:
@@ -76,7 +69,9 @@ def _has_usual_names(row: list[str], below: list[list[str]], *, is_first: bool) 
     if "text" not in roles or len(roles) > 1:
         return "text" in roles
     place = next(place for place, cell in enumerate(row) if roles_named([cell]))
-    return not _is_a_post(row, below) and (is_first or _holds_prose(below, place))
+    if _holds_prose(below, place):
+        return not any(map(_NUMBER.fullmatch, row))
+    return is_first and not _is_a_post(row, below)
 
 
 def _has_row_numbers(header: list[str], below: list[list[str]]) -> bool:
@@ -139,30 +134,26 @@ def _distinct(header: list[str]) -> list[str]:
     return names
 
 
-def _records(
-    rows: Iterator[Entry],
+def _named(
+    rows: Iterator[Cells | Unreadable],
     names: list[str],
     columns: Columns,
     header: list[str] | None,
     tell: Callable[[str], None],
-) -> Iterator[Entry]:
+) -> Iterator[Row | Unreadable]:
     width, needed = len(names), min(map(names.index, columns.text)) + 1
     is_ragged = False
     for row in rows:
-        cells = row.value
-        if row.fault:
+        if isinstance(row, Unreadable):
             yield row
-        elif len(cells) > width and any(cell.strip() for cell in cells[width:]):
-            yield Entry(
-                row.line,
-                cells,
-                f"the row has {len(cells)} cells, not {width}; quote any that holds the separator",
-            )
+        elif len(cells := row.cells) > width and any(cell.strip() for cell in cells[width:]):
+            reason = f"the row has {len(cells)} cells, not {width}; quote any that holds the separator"
+            yield Unreadable(row.line, cells, reason)
         elif len(cells) < needed:
-            yield Entry(row.line, cells, f"the row has only {len(cells)} of {width} cells, and no text")
+            yield Unreadable(row.line, cells, f"the row has only {len(cells)} of {width} cells, and no text")
         # Files that were joined end to end repeat their header.
         elif cells != header or width == 1:
             if len(cells) < width and not is_ragged:
                 is_ragged = True
                 tell(f"line {row.line} has too few cells; a text with a line break needs quotation marks")
-            yield Entry(row.line, dict(zip(names, cells, strict=False)))
+            yield Row(row.line, dict(zip(names, cells, strict=False)))

@@ -1,51 +1,51 @@
 """Tweets of API v1.1 and v2, of twarc2, of an X archive and of snscrape."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from twite.reading.platforms.found import NO_POST, Found, at, first, handle_of, items
+from twite.reading.platforms.raw import NO_POST, RawPost, at, first, handle_of, items
 
-_NOTICES = {
-    "errors",
-    "meta",
-    "__twarc",
-    "delete",
-    "limit",
-    "scrub_geo",
-    "status_withheld",
-    "warning",
-    "disconnect",
-}
+_NOTICES = {"errors", "meta", "__twarc", "delete", "limit", "scrub_geo", "status_withheld", "warning"}
+_NOTICES |= {"disconnect", "dmConversation", "dmConversationHeader", "account"}
 _V1_FIELDS = ("id_str", "retweeted_status", "extended_tweet")
 _V2_FIELDS = ("author_id", "referenced_tweets", "note_tweet", "edit_history_tweet_ids")
 # A record with none of these is no tweet.
-TELLING_FIELDS = _NOTICES | {
-    *_V1_FIELDS,
-    *_V2_FIELDS,
-    "tweet",
-    "user",
-    "_type",
-    "rawContent",
-    "renderedContent",
-}
+_SNSCRAPE_FIELDS = ("rawContent", "renderedContent")
+TELLING_FIELDS = {*_NOTICES, *_V1_FIELDS, *_V2_FIELDS, *_SNSCRAPE_FIELDS, "tweet", "user", "_type"}
 
 
-def read(record: dict[str, Any]) -> Found | None:
+class _Layout(NamedTuple):
+    name: str
+    texts: tuple[str, ...]
+    mentions: tuple[str, ...]
+
+
+_VERSION_1 = _Layout(
+    "Twitter v1.1",
+    ("extended_tweet.full_text", "full_text", "text"),
+    ("entities.user_mentions", "extended_tweet.entities.user_mentions"),
+)
+_VERSION_2 = _Layout(
+    "Twitter v2", ("note_tweet.text", "text"), ("entities.mentions", "note_tweet.entities.mentions")
+)
+_SNSCRAPE = _Layout("snscrape", ("rawContent", "content", "renderedContent"), ("mentionedUsers",))
+
+
+def read(record: dict[str, Any]) -> RawPost | None:
     if isinstance(record.get("tweet"), dict):
         record = record["tweet"]
-    if record and _NOTICES.issuperset(record):
+    if (record and _NOTICES.issuperset(record)) or (record.get("deleted_at") and "id_str" in record):
         return NO_POST
-    if (
-        "renderedContent" in record
-        or "rawContent" in record
-        or str(record.get("_type")).startswith("snscrape")
-    ):
-        return _snscrape(record)
+    if any(name in record for name in _SNSCRAPE_FIELDS) or str(record.get("_type")).startswith("snscrape"):
+        return _raw(record, record.get("retweetedTweet"), _SNSCRAPE)
     if "text" not in record and "full_text" not in record:
         return None
     if any(map(record.get, _V1_FIELDS)) or at(record, "user.screen_name"):
-        return _version_1(record)
-    return _version_2(record) if any(map(record.get, _V2_FIELDS)) else None
+        return _raw(record, record.get("retweeted_status"), _VERSION_1)
+    if not any(map(record.get, _V2_FIELDS)):
+        return None
+    originals = (each for each in items(record, "referenced_tweets") if at(each, "type") == "retweeted")
+    return _raw(record, next(originals, None), _VERSION_2)
 
 
 def flattened(page: dict[str, Any]) -> Iterator[Any]:
@@ -74,54 +74,21 @@ def flattened(page: dict[str, Any]) -> Iterator[Any]:
         yield with_users(tweet) if isinstance(tweet, dict) else tweet
 
 
-def _version_1(tweet: dict[str, Any]) -> Found:
-    original = tweet.get("retweeted_status")
-    texts = ("extended_tweet.full_text", "full_text", "text")
-    mentions = ("entities.user_mentions", "extended_tweet.entities.user_mentions")
-    return Found(
-        "Twitter v1.1",
+def _raw(tweet: dict[str, Any], original: Any, layout: _Layout) -> RawPost:
+    account = first(tweet, "user", "author", "username", "screen_name", "author_id")
+    original_author = handle_of(first(original, "user", "author"))
+    return RawPost(
+        layout.name,
+        "x",
         tweet,
-        _whole_text(first(tweet, *texts), first(original, *texts), at(original, "user.screen_name")),
+        _whole_text(first(tweet, *layout.texts), first(original, *layout.texts), original_author),
         first(tweet, "id_str", "id"),
-        handle_of(first(tweet, "user", "author")),
-        tweet.get("created_at"),
+        handle_of(account),
+        first(tweet, "created_at", "date"),
         tweet.get("lang"),
         bool(original),
-        [*items(tweet, *mentions), *items(original, *mentions)],
-    )
-
-
-def _version_2(tweet: dict[str, Any]) -> Found:
-    original = next(
-        (each for each in items(tweet, "referenced_tweets") if at(each, "type") == "retweeted"), None
-    )
-    texts = ("note_tweet.text", "text")
-    mentions = ("entities.mentions", "note_tweet.entities.mentions")
-    return Found(
-        "Twitter v2",
-        tweet,
-        _whole_text(first(tweet, *texts), first(original, *texts), at(original, "author.username")),
-        tweet.get("id"),
-        handle_of(first(tweet, "author", "username", "screen_name", "author_id")),
-        tweet.get("created_at"),
-        tweet.get("lang"),
-        bool(original),
-        [*items(tweet, *mentions), *items(original, *mentions)],
-    )
-
-
-def _snscrape(tweet: dict[str, Any]) -> Found:
-    original, texts = tweet.get("retweetedTweet"), ("rawContent", "content", "renderedContent")
-    return Found(
-        "snscrape",
-        tweet,
-        _whole_text(first(tweet, *texts), first(original, *texts), at(original, "user.username")),
-        tweet.get("id"),
-        handle_of(first(tweet, "user", "username")),
-        tweet.get("date"),
-        tweet.get("lang"),
-        bool(original),
-        [*items(tweet, "mentionedUsers"), *items(original, "mentionedUsers")],
+        [*items(tweet, *layout.mentions), *items(original, *layout.mentions)],
+        at(account, "protected") is True,
     )
 
 

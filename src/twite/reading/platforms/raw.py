@@ -7,10 +7,11 @@ _HANDLE_FIELDS = ("screen_name", "username", "handle", "acct")
 _NAME_FIELDS = ("name", "displayname", "displayName", "display_name")
 
 
-class Found(NamedTuple):
+class RawPost(NamedTuple):
     """`origin` is told to the user. `record` is where `--keep` and the column options look."""
 
     origin: object
+    platform: str | None
     record: Any
     text: Any
     id: Any = None
@@ -19,9 +20,12 @@ class Found(NamedTuple):
     lang: Any = None
     retweet: bool = False
     accounts: Iterable[Any] = ()
+    is_private: bool = False
 
 
-NO_POST = Found("an event that carries no post", None, None)
+NO_POST = RawPost("an event that carries no post", None, None, None)
+# Mastodon's and its kin's words for a post that only chosen accounts may see.
+PRIVATE_VISIBILITIES = ("private", "direct", "limited", "followers", "specified", "list", "mutual", "local")
 
 
 def at(value: Any, path: str) -> Any:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from twite.reading.entries import Entry
-from twite.reading.json_values import json_values
-from twite.reading.platforms.found import at
+from twite.reading.json_values import Value, json_values
+from twite.reading.platforms.raw import at
+from twite.reading.rows import Row, Unreadable
 from twite.reading.sources import Source
 from twite.reading.text import Text
 from twite.reading.times import iso_time
@@ -17,19 +17,19 @@ from twite.reading.times import iso_time
 _ADDRESSEES = re.compile(r"(?:@\w+ )*")
 
 
-def completed(entries: Iterable[Entry], source: Source) -> Iterator[Entry]:
+def completed(rows: Iterable[Row | Unreadable], source: Source) -> Iterator[Row | Unreadable]:
     author = next((at(each, "account.username") for each in _values(source.beside("account.js"))), None)
     notes = defaultdict(list)
     for each in _values(source.beside("note-tweet.js")):
         if isinstance(at(each, "noteTweet.core.text"), str):
             notes[_minute(at(each, "noteTweet.createdAt"))].append(at(each, "noteTweet.core"))
-    for entry in entries:
-        tweet = entry.value.get("tweet", entry.value) if isinstance(entry.value, dict) else None
+    for row in rows:
+        tweet = row.record.get("tweet", row.record) if isinstance(row, Row) else None
         if isinstance(tweet, dict):
             tweet.setdefault("user", {"screen_name": author})
             if notes and isinstance(tweet.get("full_text"), str):
                 _lengthen(tweet, notes)
-        yield entry
+        yield row
 
 
 def _lengthen(tweet: dict[str, Any], notes: dict[int | None, list[Any]]) -> None:
@@ -54,7 +54,7 @@ def _compared(text: str) -> str:
 
 def _minute(time: Any) -> int | None:
     with suppress(ValueError):
-        return int(datetime.fromisoformat(iso_time(time, None)).timestamp() // 60)
+        return int(datetime.fromisoformat(iso_time(time)).timestamp() // 60)
     return None
 
 
@@ -62,4 +62,6 @@ def _values(source: Source | None) -> list[Any]:
     if source is None:
         return []
     with source.open() as file:
-        return [entry.value for entry in json_values(Text(file)) if not entry.fault]
+        return [
+            each.value for each in json_values(Text(file), of_any_section=True) if isinstance(each, Value)
+        ]
