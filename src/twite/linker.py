@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Self
 
-import msgspec
 from msgspec.structs import replace
 
 from twite.config import Config
@@ -21,7 +20,7 @@ from twite.linking.methods.display_names import with_display_names
 from twite.linking.methods.own_rules import with_own_rules
 from twite.linking.taggers import load_tagger
 from twite.linking.taggers.names import form_of
-from twite.records import Candidate, LinkedPost, Mention, Post, Record
+from twite.records import Candidate, LinkedPost, Mention, Post
 from twite.text.languages import language_named
 from twite.text.tokens import Tokenizer
 
@@ -145,9 +144,6 @@ def _as_post(post: PostLike, number: int) -> Post:
         return post if post.id is not None else replace(post, id=str(number))
     if not isinstance(post, LinkedPost | Mapping):
         raise UsageError(f"post {number} is a {type(post).__name__}; give a text, a Post or a dictionary")
-    try:
-        return msgspec.convert(post.to_dict() if isinstance(post, LinkedPost) else post, Record).as_post(
-            number
-        )
-    except msgspec.ValidationError as error:
-        raise UsageError(f"post {number}: {error}") from error
+    from twite.reading.parsing import parse_record
+
+    return parse_record(post.to_dict() if isinstance(post, LinkedPost) else post, number)
