@@ -52,7 +52,7 @@ def test_head_ends_it_quietly(tmp_path, small_kb):
 
 def test_a_bad_line_is_named_and_the_stream_goes_on(twite):
     result = twite("link", "-", stdin='{"text": "fine"}\n{"text": 5}\n{"text": "too"}\n')
-    assert result.returncode == 1
+    assert result.returncode == 3
     assert "standard input, line 2: the text is not a string" in result.stderr
     assert [json.loads(line)["row"] for line in result.stdout.splitlines()] == [1, 3]
 
@@ -71,7 +71,7 @@ def test_output_replaces_nothing_unasked(twite, tmp_path):
 def test_rejects_and_settings_lie_beside_the_result(twite, tmp_path, builtin_kb):
     (tmp_path / "in.csv").write_text("id,text,lang,date\n1,hi,en,soon\n2,a,b,c,d\n3,hola,es,2020-01-31\n")
     result = twite("link", "in.csv", "-o", "out.jsonl", "--min-confidence", "0.6")
-    assert result.returncode == 1
+    assert result.returncode == 3
     for told in ("text = text, id = id, time = date", "not English: 1", "not be read: 1", "rejected: 1"):
         assert told in result.stderr
     assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 2
@@ -126,3 +126,21 @@ def test_linking_loads_no_heavy_library():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "twite.linker" in loaded
     assert loaded.isdisjoint({"torch", "duckdb", "pyarrow", "wordfreq", "twite.kb_build"})
+
+
+@pytest.mark.parametrize("arguments", [["a.jsonl"], ["."], ["-"], ["a.jsonl", "-o", "/dev/stdout"]])
+def test_standard_output_is_never_an_input(tmp_path, arguments):
+    (path := tmp_path / "a.jsonl").write_text('{"text": "hi"}\n')
+    with path.open("ab") as output, path.open() as same:
+        result = subprocess.run(
+            [*COMMAND, *arguments], stdin=same, stdout=output, stderr=subprocess.PIPE, cwd=tmp_path
+        )
+    assert (result.returncode, path.read_text()) == (1, '{"text": "hi"}\n')
+    assert b"also the input" in result.stderr
+
+
+def test_output_into_the_input_folder_is_not_read_back(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "hi"}\n' * 3000)
+    with (tmp_path / "results.jsonl").open("wb") as output:
+        subprocess.run([*COMMAND, "."], stdout=output, cwd=tmp_path, timeout=60, check=True)
+    assert len((tmp_path / "results.jsonl").read_text().splitlines()) == 3000

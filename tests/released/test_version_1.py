@@ -109,7 +109,7 @@ def test_new_settings_have_every_field_of_the_old_ones_and_replace_them():
     old = json.loads(Path("linked.jsonl.settings.json").read_text())
     options = "--kb kb --entities entities.csv --keep likes --candidates 1 --explain"
     command = f"link posts.csv -o linked.jsonl --overwrite --method prior --tagger dictionary {options}"
-    assert "rejected: 1" in CliRunner().invoke(commands, command).stderr
+    twite(*command.split(), status=3)
     new = json.loads(Path("linked.jsonl.settings.json").read_text())
     assert fields(old) <= fields(new)
     assert new["inputs"][0]["sha256"] == old["inputs"][0]["sha256"]
@@ -121,7 +121,9 @@ def test_new_settings_have_every_field_of_the_old_ones_and_replace_them():
 def test_an_unfinished_run_is_kept_until_the_user_restarts():
     before = contents("stopped.jsonl.unfinished")
     command = ("link", "--text", "hi", "-o", "stopped.jsonl", "--kb", "kb")
-    assert "--restart" in twite(*command, status=1).stderr
+    refusal = twite(*command, status=1).stderr
+    assert "format 1" in refusal
+    assert "--restart" in refusal
     assert contents("stopped.jsonl.unfinished") == before
     twite(*command, "--restart")
     assert not Path("stopped.jsonl.unfinished").exists()

@@ -4,15 +4,9 @@ import signal
 import subprocess
 import sys
 import time
-from functools import partial
 
 import pyarrow.parquet as pq
 import pytest
-
-from twite import Post
-from twite.run import linking
-from twite.run.recipe import Recipe
-from twite.run.workers import link_locally
 
 COUNT = 6000
 QUICK = ["--method", "prior", "--tagger", "dictionary"]
@@ -92,20 +86,3 @@ def test_restart_begins_again(twite, tmp_path):
     (tmp_path / "in.jsonl").write_text(LINES[0])
     assert twite("link", "in.jsonl", "-o", "out.jsonl", "--restart").returncode == 0
     assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 1
-
-
-@pytest.mark.parametrize(("memory", "linked"), [(10**6, 3), (1, 12)])
-def test_identical_texts_are_linked_once_while_remembered(linker, monkeypatch, memory, linked):
-    monkeypatch.setattr(linking, "_REMEMBERED_BYTES", memory)
-    posts = [Post(["in Berlin", "in Rome", "in Oslo"][n % 3], str(n)) for n in range(1000)]
-    sent = []
-
-    def counted(batches):
-        for batch in batches:
-            sent.extend(batch)
-            yield batch
-
-    engine = partial(link_locally, linker, Recipe.of(linker, {}), 1)
-    results = linking.link_all(linker, lambda batches: engine(counted(batches)), posts)
-    assert [post for batch in results for post in batch] == list(linker.link_many(posts))
-    assert len(sent) == linked

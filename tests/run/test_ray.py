@@ -23,7 +23,7 @@ def look(run):
                     end.ip for each in process.net_connections() for end in (each.laddr, each.raddr) if end
                 }
                 commands.add(line := " ".join(process.cmdline()))
-                busy += [process] * line.startswith("ray::MapBatches")
+                busy += [process] * line.startswith("ray::_outcome")
     return addresses, commands, busy
 
 

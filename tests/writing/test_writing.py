@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 import rdflib
 
-from twite import Linker, Post
+from twite import LinkedPost, Linker, Mention, Post
 from twite.reading.conll import read_conll
 from twite.writing import WRITERS
 from twite.writing.nif import NIF
@@ -54,6 +54,21 @@ def test_csv_has_a_row_a_mention_and_no_formula(posts):
 
 def test_csv_does_not_repeat_a_long_post(linker):
     assert len(written("csv", [linker.link("We flew to Berlin. " * 1000)])) < 1500 * 1000
+
+
+def test_csv_has_a_long_kept_cell_whole_once(linker):
+    long = "word " * 8000
+    post = linker.link(Post("We flew to Berlin. " * 100, kept={"text": long, "Type": [long], "likes": 1}))
+    content = written("csv", [post])
+    first, second, *_ = csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline=""))
+    assert (first["input_text"], second["input_text"], second["likes"]) == (long, f"{long[:500]}…", "1")
+    assert len(content) < 100_000 + 2500 * len(post.mentions)
+
+
+def test_elevant_gets_a_whole_title_after_the_last_slash():
+    band = Mention(0, 5, "AC/DC", "ORG", None, "AC/DC", "https://en.wikipedia.org/wiki/AC/DC", 1.0, "name")
+    [prediction] = json.loads(written("elevant", [LinkedPost("1", "AC/DC", [band])]))["predictions"]
+    assert prediction["entity_reference"] == "https://en.wikipedia.org/wiki/AC%2FDC"
 
 
 def test_conll_reads_back(posts, tmp_path):

@@ -1,19 +1,24 @@
-"""Worker processes that never outlive their parent."""
+"""The pool of worker processes, which links posts for the command and the service, and parses dumps."""
 
 import gc
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from multiprocessing.connection import wait
+import traceback
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import Any, TypeVar
 
 from twite.errors import TwiteError
 
+Returned = TypeVar("Returned")
 _MOST_DEFAULT_WORKERS = 8
+# Spawned, not forked: a fork copies the locks of whatever threads the libraries have started.
+_SPAWN = multiprocessing.get_context("spawn")
 
 
 def default_workers(tagger: str = "") -> int:
@@ -28,29 +33,76 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(100_000)
 
 
-@contextmanager
-def process_pool(workers: int, *, long_jobs: bool = False) -> Iterator[ProcessPoolExecutor]:
-    """Leaving the block waits for running jobs or, for `long_jobs`, kills them.
+class _Pool(Executor):
+    """Each worker has a pipe of its own, and a thread here that waits on it.
 
-    Those must return little: a worker that is killed halfway through a large result hangs the pool.
+    In `ProcessPoolExecutor` they share one, so a worker that dies or is killed breaks or hangs the rest.
     """
-    earlier = set(multiprocessing.active_children())
-    # Spawned, not forked: a fork copies the locks of whatever threads the libraries have started.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start)
-    try:
+
+    def __init__(self, workers: int) -> None:
+        self._threads = ThreadPoolExecutor(workers)
+        self._own = threading.local()
+        self._processes: list[BaseProcess] = []
+        self._starting, self._is_closed = threading.Lock(), False
+
+    def submit(self, function: Callable[..., Returned], /, *arguments: Any, **named: Any) -> Future[Returned]:
+        return self._threads.submit(self._call, function, arguments, named)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
+        with self._starting:
+            self._is_closed = True
+        for process in self._processes:
+            process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for process in self._processes:
+            process.join()
+
+    def _call(self, *job: Any) -> Any:
+        pipe = self._own.pipe = getattr(self._own, "pipe", None) or self._start()
+        try:
+            pipe.send(job)
+            result, error = pipe.recv()
+        except (EOFError, OSError) as loss:
+            self._own.pipe = None
+            raise TwiteError(
+                "a worker process died, perhaps for lack of memory; try fewer --workers"
+            ) from loss
+        if error:
+            raise error
+        return result
+
+    def _start(self) -> Connection:
+        with self._starting:
+            if self._is_closed:
+                raise TwiteError("the workers have been stopped")
+            pipe, other_end = _SPAWN.Pipe()
+            process = _SPAWN.Process(target=_work, args=(other_end,), daemon=True)
+            process.start()
+            self._processes.append(process)
+        other_end.close()
+        return pipe
+
+
+@contextmanager
+def process_pool(workers: int, *, long_jobs: bool = False) -> Iterator[Executor]:
+    """Workers start when needed, and one that dies fails only its own job. Leaving the block kills them."""
+    with _Pool(workers) as pool:
         yield pool
-    except BrokenProcessPool as error:
-        raise TwiteError("a worker process died, perhaps for lack of memory; try fewer --workers") from error
-    finally:
-        for worker in set(multiprocessing.active_children()) - earlier if long_jobs else ():
-            worker.kill()
-        pool.shutdown(cancel_futures=True)
 
 
-def _start() -> None:
-    collect_garbage_rarely()
+def _work(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_garbage_rarely()
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        while True:
+            function, arguments, named = pipe.recv()
+            try:
+                reply: tuple[object, Exception | None] = function(*arguments, **named), None
+            except Exception as error:
+                error.add_note(f"In a worker:\n{traceback.format_exc()}")
+                reply = None, error
+            pipe.send(reply)
 
 
 def _end_with_parent() -> None:

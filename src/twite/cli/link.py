@@ -3,14 +3,14 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
-from functools import partial
+from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from twite.base.files import STANDARD_INPUT, is_device
+from twite.base.files import STANDARD_INPUT, check_not_an_input, is_device
+from twite.base.terminal import safe_for_terminal
 from twite.cli.options import (
     PATH,
     detail_options,
@@ -29,9 +29,14 @@ from twite.records import LinkedPost, Post
 from twite.writing import OUTPUT_FORMATS
 
 if TYPE_CHECKING:
-    from twite.linker import Linker
-    from twite.reading.reader import PostReader
-    from twite.run.linking import Engine
+    from twite.run.run import Run
+
+_REJECTED_STATUS = 3
+_WHAT_PSEUDONYMS_LEAVE = (
+    "Ids, authors and the names of files are replaced. The result is not anonymous: texts (with their "
+    "@handles and addresses), times, row numbers and kept columns remain, and a search for a text "
+    "finds its author."
+)
 
 
 @click.command()
@@ -48,6 +53,18 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--keep", multiple=True, metavar="C", help="Carry these input columns through, such as airline,likes."
+)
+@click.option(
+    "--pseudonymise",
+    "--pseudonymize",
+    is_flag=True,
+    help="Replace ids, authors and the names of files by codes.",
+)
+@click.option(
+    "--key",
+    type=PATH,
+    metavar="FILE",
+    help="Keep the secret key of those codes here, to get the same ones again.",
 )
 @overwrite_option
 @click.option("--restart", is_flag=True, help="Begin again, where an unfinished run cannot go on.")
@@ -70,6 +87,8 @@ def link(
     out: Path | None,
     format: str | None,
     keep: tuple[str, ...],
+    pseudonymise: bool,
+    key: Path | None,
     overwrite: bool,
     restart: bool,
     as_json: bool,
@@ -87,40 +106,55 @@ def link(
     """
     from twite.base.processes import collect_garbage_rarely, default_workers
     from twite.linker import Linker
+    from twite.run.engine import local_engine
+    from twite.run.pseudonyms import Pseudonyms
     from twite.run.recipe import Recipe
     from twite.run.results import Result
-    from twite.run.run import link_to_result
-    from twite.run.workers import link_locally
+    from twite.run.run import Run
 
     began = time.monotonic()
     out = None if str(out) == STANDARD_INPUT else out
     format = _format(out, format, as_json, engine, address, keep)
     given = _given_posts(files, texts)
+    if key and not pseudonymise:
+        raise UsageError("--key is for --pseudonymise")
     collect_garbage_rarely()
     reader = open_reader(files, options, keep)
     linker = Linker(open_kb(kb), **options)
-    recipe = Recipe.of(linker, options)
-    workers = workers or default_workers(linker.tagger)
-    run: Engine = partial(link_locally, linker, recipe, workers)
-    if engine == "ray":
-        from twite.run.ray_engine import link_on_ray
-
-        run = partial(link_on_ray, recipe, address, workers)
+    recipe = Recipe.of(linker)
+    inputs = [
+        *dict.fromkeys(source.path for source in reader.sources),
+        *recipe.files,
+        *([str(key)] if key else ()),
+    ]
+    check_not_an_input(sys.stdout.buffer, inputs)
+    pseudonyms = Pseudonyms.kept_in(key) if key else None
+    result = None
     if out and format and not is_device(out):
         result = Result(out.resolve() if out.is_symlink() else out, format, engine == "ray", overwrite)
-        posts, links = link_to_result(reader, given, linker, recipe, run, result, restart=restart, tell=note)
-        note(f"Wrote {out}: {links:,} links in {posts:,} posts, in {time.monotonic() - began:.1f} s.")
-        rejected_to = f"They are in {result.rejects}, with their lines and reasons."
-    else:
-        with ExitStack() as stack:
-            file = stack.enter_context(out.open("wb")) if out else sys.stdout.buffer
-            _stream(reader, given, linker, run, file, format)
-        rejected_to = "They are listed above."
+        result.check_free(inputs)
+    workers = (workers or default_workers(linker.tagger)) if recipe.can_travel else 1
+    if engine == "ray":
+        from twite.run.ray_engine import ray_engine
+
+        if not recipe.can_travel:
+            raise UsageError("with --engine ray, --entities and --model must be files, not pipes")
+    with ray_engine(address, workers) if engine == "ray" else local_engine(workers) as started:
+        run = Run(reader, given, linker, recipe, started, note, pseudonymise, pseudonyms)
+        if result:
+            counts = run.write(result, restart=restart)
+            seconds = time.monotonic() - began
+            note(f"Wrote {out}: {counts['links']:,} links in {counts['posts']:,} posts, in {seconds:.1f} s.")
+        else:
+            with out.open("ab") if out else nullcontext(sys.stdout.buffer) as file:
+                _stream(run, safe_for_terminal(file) if out else file, format)
     note_counts(reader)
-    if reader.counts["rejected"]:
-        raise click.ClickException(
-            f"records rejected: {reader.counts['rejected']:,}. {rejected_to} All others are linked."
-        )
+    if pseudonymise:
+        note(_WHAT_PSEUDONYMS_LEAVE)
+    if rejected := reader.counts["rejected"]:
+        where = f"in {result.rejects}, with their lines and reasons" if result else "listed above"
+        note(f"Records rejected: {rejected:,}. They are {where}. All others are linked.")
+        raise click.exceptions.Exit(_REJECTED_STATUS)
 
 
 def _format(
@@ -162,32 +196,24 @@ def _given_posts(files: tuple[str, ...], texts: tuple[str, ...]) -> list[Post]:
     return [Post(text, str(number)) for number, text in enumerate(texts, 1)]
 
 
-def _stream(
-    reader: "PostReader",
-    given: list[Post],
-    linker: "Linker",
-    engine: "Engine",
-    file: IO[bytes],
-    format: str | None,
-) -> None:
-    from twite.run.linking import link_all
-    from twite.run.pauses import with_pauses
-    from twite.run.run import with_progress
+def _stream(run: "Run", file: IO[bytes], format: str | None) -> None:
     from twite.writing import WRITERS
+    from twite.writing.record_lines import read_record_lines
 
-    def flushed(batches: Iterable[list[LinkedPost]]) -> Iterator[LinkedPost]:
-        for batch in batches:
-            yield from batch
+    kept = run.reader.options.keep
+
+    def posts() -> Iterator[LinkedPost]:
+        for linked in run.stream(shows_progress=not file.isatty()):
+            if format == "jsonl":
+                file.write(linked.lines)
+            else:
+                yield from read_record_lines(linked.lines.splitlines(), kept)
             file.flush()
 
-    posts = given or reader.posts(lambda reject: note(f"Rejected {reject}"))
-    is_live = any(source.is_stream for source in reader.sources)
-    with closing(link_all(linker, engine, with_pauses(posts) if is_live else posts)) as batches:
-        linked = flushed(batches if file.isatty() or is_live else with_progress(batches, reader, 0))
-        if format:
-            WRITERS[format](file, linked, reader.options.keep)
-        else:
-            _print_posts(linked)
+    if format:
+        WRITERS[format](file, posts(), kept)
+    else:
+        _print_posts(posts())
 
 
 def _print_posts(posts: Iterable[LinkedPost]) -> None:

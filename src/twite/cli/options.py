@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from twite.cli.tables import printable
+from twite.cli.tables import printable_lines
 from twite.config import OPTIONS
 from twite.text.languages import language_named
 
@@ -76,4 +76,4 @@ def open_kb(folder: Path | None) -> "KnowledgeBase":
 
 
 def note(message: str) -> None:
-    click.echo("\n".join(map(printable, message.split("\n"))), err=True)
+    click.echo(printable_lines(message), err=True)

@@ -12,7 +12,6 @@ from twite.base.files import written_whole
 from twite.errors import UsageError
 from twite.writing.spreadsheet import write_spreadsheet
 
-# Control characters in a post could otherwise drive the terminal.
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Bidi_Control}]")
 # These would make a terminal's lines wrap.
 _ONLY_IN_FILES = ("url", "qid", "lat", "lon", "timezone")
@@ -29,6 +28,10 @@ def print_json(records: Iterable[object]) -> None:
 
 def printable(value: object) -> str:
     return "" if value is None else _UNPRINTABLE.sub(" ", str(value))
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, indent: str = "") -> None:

@@ -2,115 +2,150 @@
 
 import shutil
 import zlib
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import filelock
 import msgspec
 
 from twite.base.files import UNFINISHED_ENDING, flush_to_disk
+from twite.base.versions import check_version
 from twite.errors import TwiteError
-from twite.reading.files import ReadOptions
-from twite.records import LinkedPost, Post
-from twite.run.recipe import OwnFile, Recipe
-from twite.writing.record_lines import record_line
+from twite.records import Post
+from twite.run.linking import Linked
+from twite.run.recipe import difference
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # A batch has at most 1,000 posts, so no more than 2,000 lie between two checkpoints.
 _POSTS_BETWEEN = 1000
+_MARK = "twite-run.txt"
+_MARK_TEXT = "This folder holds an unfinished run of `twite link`. The same command goes on with it.\n"
+# Anything else in the folder is the user's. The mark is removed last.
+_OWN_NAMES = (
+    *("state.json", "state.new", "linked.jsonl", "rejects.jsonl", "settings.json", "key"),
+    *("result", "parts", "replaced", "lock", _MARK),
+)
 
 
 class Job(msgspec.Struct):
-    linker: Recipe
-    inputs: list[OwnFile]
-    reading: ReadOptions
+    """All that decides a run's result, as the settings file has it."""
+
+    linker: dict[str, Any]
+    inputs: list[dict[str, Any]]
+    reading: dict[str, Any]
+    pseudonyms: str | None = None
 
     def difference(self, other: "Job") -> str | None:
-        if [file.sha256 for file in self.inputs] != [file.sha256 for file in other.inputs]:
+        if [file["sha256"] for file in self.inputs] != [file["sha256"] for file in other.inputs]:
             return "the input"
-        return (
-            "an option for reading" if self.reading != other.reading else self.linker.difference(other.linker)
-        )
+        if self.reading != other.reading:
+            return "an option for reading"
+        if self.pseudonyms != other.pseudonyms:
+            return "--pseudonymise or its key"
+        return difference(self.linker, other.linker)
 
 
-class State(msgspec.Struct):
-    """`checksum` is of the posts done, so that a changed pipe is noticed too."""
+class _Stored(msgspec.Struct):
+    """What every version of the state has."""
+
+    version: int
+    job: dict[str, Any]
+
+
+class _State(msgspec.Struct):
+    """`checksum` is of the batches done, so that a changed pipe is noticed too."""
 
     version: int
     job: Job
-    posts: int = 0
-    links: int = 0
+    counts: dict[str, int] = {}
+    batches: int = 0
     size: int = 0
     checksum: int = 0
 
 
 class Checkpoint:
     def __init__(self, folder: Path, job: Job, *, restart: bool) -> None:
-        self.folder = folder
-        self.linked = folder / "linked.jsonl"
-        self.state = (None if restart else self._stored(job)) or State(FORMAT_VERSION, job)
-        self.saved_posts = self.state.posts
-        if not self.saved_posts:
+        self.folder, self.job, self.linked = folder, job, folder / "linked.jsonl"
+        if restart:
             (folder / "state.json").unlink(missing_ok=True)
+        self._state = self._stored() or _State(FORMAT_VERSION, job)
+        (folder / _MARK).write_text(_MARK_TEXT)
+        self._state.counts = self.counts = Counter(self._state.counts)
+        self.saved_posts = self.counts["posts"]
+        self._checksums: deque[int] = deque()
 
-    def after_done(self, posts: Iterable[Post]) -> Iterator[Post]:
-        """The posts that are still to do."""
-        remaining, checksum = iter(posts), 0
-        for post in islice(remaining, self.state.posts):
-            checksum = _checksum(post, checksum)
-        if checksum != self.state.checksum:
-            raise self._refusal("the input")
-        return remaining
+    def after_done(self, batches: Iterable[list[Post]]) -> Iterator[list[Post]]:
+        """The batches that are still to do."""
+        remaining, checksum = iter(batches), 0
+        for batch in islice(remaining, self._state.batches):
+            checksum = zlib.crc32(msgspec.json.encode(batch), checksum)
+        if checksum != self._state.checksum:
+            raise self._refusal("the input has changed; put that back, or")
+        for batch in remaining:
+            self._checksums.append(checksum := zlib.crc32(msgspec.json.encode(batch), checksum))
+            yield batch
 
-    def record(self, batches: Iterable[list[LinkedPost]]) -> None:
-        state = self.state
+    def record(self, results: Iterable[Linked]) -> None:
+        """One for each batch that `after_done` gave."""
+        state = self._state
         with self.linked.open("ab") as file:
             file.truncate(state.size)
-            for batch in batches:
-                state.size += file.write(b"".join(map(record_line, batch)))
-                state.posts += len(batch)
-                for post in batch:
-                    state.links += sum(mention.linked for mention in post.mentions)
-                    state.checksum = _checksum(post, state.checksum)
-                if state.posts >= self.saved_posts + _POSTS_BETWEEN:
+            for linked in results:
+                state.size += file.write(linked.lines)
+                state.batches, state.checksum = state.batches + 1, self._checksums.popleft()
+                self.counts.update(linked.counts)
+                if self.counts["posts"] >= self.saved_posts + _POSTS_BETWEEN:
                     flush_to_disk(file)
                     self._save()
             flush_to_disk(file)
 
     def _save(self) -> None:
         with (self.folder / "state.new").open("wb") as file:
-            file.write(msgspec.json.encode(self.state))
+            file.write(msgspec.json.encode(self._state))
             flush_to_disk(file)
         (self.folder / "state.new").replace(self.folder / "state.json")
-        self.saved_posts = self.state.posts
+        self.saved_posts = self.counts["posts"]
 
-    def _stored(self, job: Job) -> State | None:
+    def _stored(self) -> _State | None:
         if not (self.folder / "state.json").exists() or not self.linked.exists():
             return None
+        written = (self.folder / "state.json").read_bytes()
         try:
-            state = msgspec.json.decode((self.folder / "state.json").read_bytes(), type=State)
+            version = msgspec.json.decode(written, type=_Stored).version
+            if version == 1:
+                raise self._refusal("its checkpoint has format 1, of Twite 0.1.0; finish it with that, or")
+            check_version(f"the checkpoint in {self.folder}", version, [1, FORMAT_VERSION])
+            state = msgspec.json.decode(written, type=_State)
         except msgspec.MsgspecError as error:
-            raise self._refusal("the checkpoint") from error
-        if state.version != FORMAT_VERSION or self.linked.stat().st_size < state.size:
-            raise self._refusal("the checkpoint")
-        if difference := state.job.difference(job):
-            raise self._refusal(difference)
+            raise self._refusal("its checkpoint is damaged;") from error
+        if self.linked.stat().st_size < state.size:
+            raise self._refusal("its checkpoint is damaged;")
+        if changed := state.job.difference(self.job):
+            raise self._refusal(f"{changed} has changed; put that back, or")
         return state
 
-    def _refusal(self, changed: str) -> TwiteError:
+    def _refusal(self, reason: str) -> TwiteError:
         return TwiteError(
-            f"cannot go on with the run in {self.folder}, since {changed} has changed; "
-            "put that back, or pass --restart to begin again"
+            f"cannot go on with the run in {self.folder}, since {reason} pass --restart to begin again"
         )
 
 
 @contextmanager
-def checkpointed(out: Path, job: Job, *, restart: bool) -> Iterator[Checkpoint]:
-    """The folder goes when the block ends well, or if nothing has been saved in it."""
+def work_folder(out: Path, *, is_private: bool) -> Iterator[Path]:
+    """Locked. The folder goes when the block ends well, or if nothing has been saved in it."""
     folder = out.with_name(out.name + UNFINISHED_ENDING)
-    folder.mkdir(exist_ok=True)
+    try:
+        folder.mkdir(0o700 if is_private else 0o777)
+        (folder / _MARK).touch()
+    except FileExistsError:
+        if not _is_own(folder):
+            raise TwiteError(
+                f"{folder} is in the way, and Twite did not make it; move it, or name another -o"
+            ) from None
     try:
         lock = filelock.FileLock(folder / "lock").acquire(blocking=False)
     except filelock.Timeout as error:
@@ -118,14 +153,23 @@ def checkpointed(out: Path, job: Job, *, restart: bool) -> Iterator[Checkpoint]:
     is_done = False
     try:
         with lock:
-            yield Checkpoint(folder, job, restart=restart)
+            with suppress(OSError):
+                if is_private:
+                    folder.chmod(0o700)
+            yield folder
             is_done = True
     finally:
         if is_done or not (folder / "state.json").exists():
             with suppress(OSError):
-                shutil.rmtree(folder)
+                for path in map(folder.joinpath, _OWN_NAMES):
+                    shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+                folder.rmdir()
 
 
-def _checksum(post: Post | LinkedPost, so_far: int) -> int:
-    fields = (post.id, post.text, post.author, post.created_at, post.lang, post.row, post.file, post.kept)
-    return zlib.crc32(msgspec.json.encode(fields), so_far)
+def _is_own(folder: Path) -> bool:
+    """Twite 0.1.0 left no mark, but its state tells."""
+    with suppress(OSError, msgspec.MsgspecError, KeyError, TypeError):
+        return (folder / _MARK).exists() or "twite" in msgspec.json.decode(
+            (folder / "state.json").read_bytes(), type=_Stored
+        ).job["linker"]
+    return False

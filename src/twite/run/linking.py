@@ -1,81 +1,66 @@
-"""Posts through an engine, with each distinct text linked once."""
+"""From batches of posts to their records. The workers do all of it."""
 
-from collections import OrderedDict, deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
-from hashlib import blake2b
-
-import msgspec
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from twite.linker import Linker
-from twite.records import LinkedPost, Mention, Post
+from twite.linking.batch import batches_of
+from twite.records import LinkedPost, Post
+from twite.run.engine import Engine, local_engine
+from twite.run.pseudonyms import Pseudonyms
+from twite.run.recipe import Recipe, linker_from
+from twite.run.repeats import RememberingLinker
+from twite.writing.record_lines import read_record_lines, record_line
 
-# Gives one result for every batch, in order: the packed mentions of each of its posts.
-Engine = Callable[[Iterable[list[Post]]], Generator[list[bytes], None, None]]
-_REMEMBERED_BYTES = 40_000_000
-_BYTES_AN_ENTRY = 300
-_MENTIONS = msgspec.msgpack.Decoder(list[Mention])
-
-
-class _Result:
-    """Shared by the posts that have one text. The first of them fills it."""
-
-    __slots__ = ("packed",)
-
-    def __init__(self) -> None:
-        self.packed = b""
+# Enough that a worker seldom waits for its next job.
+_POSTS_A_JOB, _CHARACTERS_A_JOB = 512, 120_000
 
 
-class _Recent:
-    """The results of the texts seen last, within a fixed amount of memory."""
+class Linked(NamedTuple):
+    """A batch as JSON Lines, and how many `posts`, `mentions` and `links` it has."""
 
-    def __init__(self) -> None:
-        self._results: OrderedDict[bytes, _Result] = OrderedDict()
-        self._size = 0
-
-    def find_or_add(self, post: Post) -> tuple[_Result, bool]:
-        evidence = msgspec.msgpack.encode((post.text, post.mentions, post.display_names))
-        key = blake2b(evidence, digest_size=16).digest()
-        if result := self._results.get(key):
-            self._results.move_to_end(key)
-            return result, False
-        self._results[key] = result = _Result()
-        return result, True
-
-    def fill(self, result: _Result, packed: bytes) -> None:
-        result.packed = packed
-        self._size += _BYTES_AN_ENTRY + len(packed)
-        while self._size > _REMEMBERED_BYTES and (oldest := next(iter(self._results.values())).packed):
-            self._results.popitem(last=False)
-            self._size -= _BYTES_AN_ENTRY + len(oldest)
+    lines: bytes
+    counts: Counter[str]
 
 
-def link_all(
-    linker: Linker, engine: Engine, posts: Iterable[Post | None]
-) -> Generator[list[LinkedPost], None, None]:
-    """The linked posts, a batch at a time. A `None` marks a pause in the input."""
-    recent = _Recent()
-    waiting: deque[list[tuple[Post, _Result, bool]]] = deque()
-
-    def new_posts() -> Iterator[list[Post]]:
-        for batch in linker.batches(posts):
-            if linker.links_posts_apart:
-                waiting.append([(post, *recent.find_or_add(post)) for post in batch])
-            else:
-                waiting.append([(post, _Result(), True) for post in batch])
-            yield [_evidence(post) for post, _, is_new in waiting[-1] if is_new]
-
-    with closing(engine(new_posts())) as results:
-        for packed in results:
-            batch = waiting.popleft()
-            new = (result for _, result, is_new in batch if is_new)
-            for result, mentions in zip(new, packed, strict=True):
-                if linker.links_posts_apart:
-                    recent.fill(result, mentions)
-                result.packed = mentions
-            yield [post.with_mentions(_MENTIONS.decode(result.packed)) for post, result, _ in batch]
+def batches_for(linker: Linker, posts: Iterable[Post | None]) -> Iterator[list[Post]]:
+    """A `None` marks a pause in the input, and gives an empty batch."""
+    if linker.links_posts_apart:
+        return batches_of(posts, _POSTS_A_JOB, _CHARACTERS_A_JOB)
+    return linker.batches(posts)
 
 
-def _evidence(post: Post) -> Post:
-    """Only what a method reads goes to a worker."""
-    return Post(post.text, post.id, post.author, mentions=post.mentions, display_names=post.display_names)
+def link_batches(
+    engine: Engine, recipe: Recipe, batches: Iterable[list[Post]], pseudonyms: Pseudonyms | None = None
+) -> Generator[Linked, None, None]:
+    return engine.map(partial(_link, recipe, pseudonyms), (batch or None for batch in batches), _size_of)
+
+
+def link_posts(linker: Linker, posts: Iterable[Post], workers: int) -> Iterator[LinkedPost]:
+    """As `linker.link_many`, on several cores, and without the kept columns."""
+    recipe = Recipe.of(linker)
+    with local_engine(workers if recipe.can_travel else 1) as engine:
+        for linked in link_batches(engine, recipe, batches_for(linker, posts)):
+            yield from read_record_lines(linked.lines.splitlines(), ())
+
+
+def _size_of(batch: list[Post]) -> int:
+    return sum(len(post.text) for post in batch)
+
+
+def _link(recipe: Recipe, pseudonyms: Pseudonyms | None, batch: list[Post]) -> Linked:
+    posts = _remembering(recipe).link_batch(batch)
+    mentions = [mention for post in posts for mention in post.mentions]
+    counts = Counter(posts=len(posts), links=sum(mention.linked for mention in mentions))
+    return Linked(b"".join(map(record_line, map(pseudonyms.of_post, posts) if pseudonyms else posts)), counts)
+
+
+@lru_cache(1)
+def _remembering(recipe: Recipe) -> RememberingLinker:
+    return RememberingLinker(linker_from(recipe))
+
+
+def link_all(linker: Linker, engine: "partial[None]", posts: Iterable[Post]) -> Iterator[list[LinkedPost]]:
+    return ([post] for post in link_posts(linker, posts, engine.args[2]))

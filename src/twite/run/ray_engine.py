@@ -1,79 +1,57 @@
-"""The Ray engine: the same linker on Ray Data, fed and collected in order by this process."""
+"""The Ray engine: the same jobs as on one machine, as tasks of a Ray cluster."""
 
 import logging
 import os
 import secrets
 import socket
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager
-from itertools import islice
+from functools import partial
 from typing import Any
 from unittest import mock
 
-import msgspec
-import pyarrow as pa
-
 from twite.base.extras import import_extra
-from twite.errors import TwiteError, UsageError
-from twite.records import Post
-from twite.run.recipe import Recipe, link_packed
+from twite.errors import TwiteError
+from twite.run.engine import Engine
 
-# Ray Data cannot pull from a stream, so the input goes in waves, which bounds the memory.
-_BATCHES_A_WAVE_PER_CORE = 100
-_MOST_BATCHES_A_WAVE = 2000
-_BATCHES_A_TASK = 4
+_RETRIES = 5
 _CONNECT_SECONDS = 10
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_DATA_DISABLE_PROGRESS_BARS": "1",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
 
 
-def link_on_ray(
-    recipe: Recipe, address: str | None, workers: int, batches: Iterable[list[Post]]
-) -> Generator[list[bytes], None, None]:
-    if not recipe.can_travel:
-        raise UsageError("with --engine ray, --entities and --model must be files, not pipes")
-    remaining = iter(batches)
-    with _connected(address, workers) as ray:
-        cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
-        size = min(cores * _BATCHES_A_WAVE_PER_CORE, _MOST_BATCHES_A_WAVE)
-        while wave := list(map(msgspec.msgpack.encode, islice(remaining, size))):
-            blocks = [
-                pa.table({"place": range(at, at + len(posts)), "posts": posts})
-                for at in range(0, len(wave), _BATCHES_A_TASK)
-                for posts in [wave[at : at + _BATCHES_A_TASK]]
-            ]
-            linked = ray.data.from_arrow(blocks).map_batches(
-                _link, fn_args=[recipe], batch_size=None, batch_format="pyarrow"
-            )
-            yield from _in_order(linked.iter_batches(batch_size=None, batch_format="pyarrow"), len(wave))
+class _Tasks(Executor):
+    """Ray runs a task again if its worker or its node dies."""
+
+    def __init__(self, ray: Any) -> None:
+        self._remote = ray.remote(max_retries=_RETRIES)(_outcome)
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Future[Any]:
+        unwrapped: Future[Any] = Future()
+
+        def unwrap(task: Future[Any]) -> None:
+            outcome = task.exception() or task.result()
+            (unwrapped.set_exception if isinstance(outcome, BaseException) else unwrapped.set_result)(outcome)
+
+        self._remote.remote(partial(function, *arguments, **named)).future().add_done_callback(unwrap)
+        return unwrapped
 
 
-def _link(block: pa.Table, recipe: Recipe) -> pa.Table:
-    """Ray runs this again if its worker dies. Our errors come back as values, with their message whole."""
+def _outcome(job: Callable[[], object]) -> object:
+    """Twite's errors come back as values, since Ray would bury their message in a traceback."""
     try:
-        results = [msgspec.msgpack.encode(link_packed(recipe, posts)) for posts in block["posts"].to_pylist()]
+        return job()
     except TwiteError as error:
-        results = [msgspec.msgpack.encode(str(error))] * len(block)
-    return pa.table({"place": block["place"], "result": results})
+        return error
 
 
-def _in_order(blocks: Iterable[pa.Table], count: int) -> Iterator[list[bytes]]:
-    """Each place once, whatever order the tasks end in and however often they are retried."""
-    early: dict[int, bytes] = {}
-    due = 0
-    for block in blocks:
-        early.update(zip(block["place"].to_pylist(), block["result"].to_pylist(), strict=True))
-        while due in early:
-            result = msgspec.msgpack.decode(early.pop(due))
-            if isinstance(result, str):
-                raise TwiteError(f"on a Ray worker: {result}")
-            due += 1
-            yield result
-    if due != count:
-        raise TwiteError(f"Ray returned {due} of {count} batches")
+@contextmanager
+def ray_engine(address: str | None, workers: int) -> Iterator[Engine]:
+    with _connected(address, workers) as ray:
+        yield Engine(_Tasks(ray), max(int(ray.cluster_resources().get("CPU", 1)), 1))
 
 
 @contextmanager
@@ -86,7 +64,6 @@ def _connected(address: str | None, workers: int) -> Iterator[Any]:
             RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32)
         )
     ray = import_extra("ray", "ray")
-    import_extra("ray.data", "ray")
     quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
     try:
         if address is None:
@@ -103,7 +80,6 @@ def _connected(address: str | None, workers: int) -> Iterator[Any]:
         else:
             _check_reachable(address)
             ray.init(address, **quiet)
-        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         yield ray
     except (ConnectionError, ray.exceptions.RayError) as error:
         raise TwiteError(f"Ray failed: {str(error).strip().splitlines()[-1]}") from error

@@ -1,36 +1,22 @@
 """What makes a linker, in a form that another process can use and a settings file can hold."""
 
 import hashlib
-from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
 import msgspec
 
 from twite.base import packaged
 from twite.base.release import __version__
+from twite.config import OPTIONS, Config
 from twite.errors import TwiteError, cannot_read
 from twite.linker import Linker
-from twite.records import Post
+from twite.reading.sources import Source
 
-
-class OwnFile(msgspec.Struct, frozen=True):
-    """A pipe has no checksum, since it can be read only once."""
-
-    path: str
-    sha256: str | None
-
-    @classmethod
-    def at(cls, path: str | Path) -> Self:
-        if not Path(path).is_file() or str(path).startswith(("/dev/fd", "/dev/stdin")) or str(path) == "-":
-            return cls(str(path).encode(errors="replace").decode(), None)
-        try:
-            with open(path, "rb") as file:
-                checksum = hashlib.file_digest(file, "sha256").hexdigest()
-        except OSError as error:
-            raise cannot_read(path, error) from error
-        return cls(str(Path(path).absolute()).encode(errors="replace").decode(), checksum)
+# So that the process which made a recipe does not load its linker again.
+_LOADED: WeakValueDictionary["Recipe", Linker] = WeakValueDictionary()
 
 
 class KbBuild(msgspec.Struct, frozen=True):
@@ -44,67 +30,90 @@ class KbBuild(msgspec.Struct, frozen=True):
 
 
 class Recipe(msgspec.Struct, frozen=True):
+    """`checksums` has one for each option of `config` that names a file."""
+
     twite: str
     kb: KbBuild
-    method: str
-    tagger: str
-    entities: OwnFile | None
-    model: OwnFile | None
-    min_confidence: float | None
-    candidates: int
-    explain: bool
+    config: Config
+    checksums: tuple[tuple[str, str | None], ...]
 
     @classmethod
-    def of(cls, linker: Linker, options: dict[str, Any]) -> Self:
-        """`options` are those that the linker was made with."""
-        kb, manifest = linker.kb, linker.kb.manifest
+    def of(cls, linker: Linker, _: object = None) -> Self:
+        kb, manifest, config = linker.kb, linker.kb.manifest, linker.config
         folder = None if kb.is_builtin else str(kb.folder)
-        return cls(
+        files = {name: getattr(config, name) for name, (_, option) in OPTIONS.items() if option.is_file}
+        recipe = cls(
             __version__,
             KbBuild(folder, manifest.build_id, manifest.built_at, manifest.wiki, len(kb.entities)),
-            linker.method,
-            linker.tagger,
-            OwnFile.at(options["entities"]) if options.get("entities") else None,
-            OwnFile.at(options["model"]) if options.get("model") else None,
-            options.get("min_confidence"),
-            linker.config.candidates,
-            linker.config.explain,
+            config.changed(**{name: path and absolute(path) for name, path in files.items()}),
+            tuple((name, checksum_of(path)) for name, path in files.items() if path),
         )
+        _LOADED[recipe] = linker
+        return recipe
+
+    @property
+    def files(self) -> list[str]:
+        return [getattr(self.config, name) for name, _ in self.checksums]
 
     @property
     def can_travel(self) -> bool:
         """Whether another process can read the same files."""
-        return all(file.sha256 for file in (self.entities, self.model) if file)
+        return all(checksum for _, checksum in self.checksums)
 
-    def difference(self, other: "Recipe") -> str | None:
-        """The first thing that would make the other's links differ. Where a file lies does not."""
-        if self.twite != other.twite:
-            return "the version of Twite"
-        if self.kb.build_id != other.kb.build_id:
-            return "the KB"
-        for name in self.__struct_fields__[2:]:
-            own, theirs = getattr(self, name), getattr(other, name)
-            if getattr(own, "sha256", own) != getattr(theirs, "sha256", theirs):
-                return f"--{name.replace('_', '-')}"
-        return None
+    def described(self) -> dict[str, Any]:
+        """As the settings file and the checkpoint have it."""
+        options = msgspec.structs.asdict(self.config)
+        options |= {name: described_file(options[name], checksum) for name, checksum in self.checksums}
+        kb = msgspec.structs.asdict(self.kb) | {"folder": self.kb.folder and _as_text(self.kb.folder)}
+        described: dict[str, Any] = msgspec.to_builtins({"twite": self.twite, "kb": kb, **options})
+        return described
 
 
-@cache
+def difference(one: dict[str, Any], other: dict[str, Any]) -> str | None:
+    """The first thing that would make two described recipes link differently. Where a file lies does not."""
+
+    def essence(value: Any) -> Any:
+        return value.get("build_id") or value.get("sha256") if isinstance(value, dict) else value
+
+    for name in one | other:
+        if essence(one.get(name)) != essence(other.get(name)):
+            return {"twite": "the version of Twite", "kb": "the KB"}.get(name, f"--{name.replace('_', '-')}")
+    return None
+
+
+@lru_cache(1)
 def linker_from(recipe: Recipe) -> Linker:
     """A worker's own linker, checked to be the same as the one that the recipe came from."""
-    options: dict[str, Any] = {name: getattr(recipe, name) for name in recipe.__struct_fields__[2:]}
-    options |= {name: options[name].path for name in ("entities", "model") if options[name]}
-    linker = Linker(recipe.kb.folder or packaged.BUILTIN_KB, **options)
-    if difference := recipe.difference(Recipe.of(linker, options)):
-        raise TwiteError(f"{difference} is not the same for a worker as it was when the run began")
+    if linker := _LOADED.get(recipe):
+        return linker
+    linker = Linker(recipe.kb.folder or packaged.BUILTIN_KB, **msgspec.structs.asdict(recipe.config))
+    if changed := difference(recipe.described(), Recipe.of(linker).described()):
+        raise TwiteError(f"{changed} is not the same for a worker as it was when the run began")
     return linker
 
 
-def packed_mentions(linker: Linker, posts: Sequence[Post]) -> list[bytes]:
-    """Each post's mentions, in a form that is small to send and to remember."""
-    encode = msgspec.msgpack.Encoder().encode
-    return [encode(post.mentions) for post in linker.link_batch(posts)] if posts else []
+def checksum_of(path: str) -> str | None:
+    """A pipe has none, since it can be read only once."""
+    if _is_pipe(path):
+        return None
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise cannot_read(path, error) from error
 
 
-def link_packed(recipe: Recipe, posts: bytes) -> list[bytes]:
-    return packed_mentions(linker_from(recipe), msgspec.msgpack.decode(posts, type=list[Post]))
+def absolute(path: str) -> str:
+    return path if _is_pipe(path) else str(Path(path).absolute())
+
+
+def described_file(path: str, checksum: str | None) -> dict[str, str | None]:
+    return {"path": _as_text(absolute(path)), "sha256": checksum}
+
+
+def _is_pipe(path: str) -> bool:
+    return Source(path).is_stream or path.startswith("/dev/stdin")
+
+
+def _as_text(path: str) -> str:
+    return path.encode(errors="replace").decode()

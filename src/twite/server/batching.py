@@ -2,23 +2,29 @@
 
 import asyncio
 import math
+import os
 from collections import deque
 from collections.abc import AsyncIterator
+from concurrent.futures import Executor
 from contextlib import asynccontextmanager
+from functools import lru_cache
 from typing import NamedTuple
 
+import msgspec
 from fastapi import HTTPException
 
+from twite.base.processes import process_pool
 from twite.errors import TwiteError
+from twite.linker import Linker
 from twite.linking.batch import BATCH_POSTS, batches_of
 from twite.records import LinkedPost, Post
-from twite.run.recipe import Recipe
+from twite.run.recipe import Recipe, linker_from
 from twite.server.options import Options
-from twite.server.worker import worker
 
 MOST_QUEUED_POSTS, MOST_QUEUED_CHARACTERS = 20_000, 8_000_000
 _CHARACTERS_A_BATCH = 40_000
 _RETRY = {"Retry-After": "1"}
+_POSTS, _LINKED = msgspec.msgpack.Decoder(list[Post]), msgspec.msgpack.Decoder(list[LinkedPost])
 
 
 class _Job(NamedTuple):
@@ -39,16 +45,17 @@ class Batcher:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        ready = [asyncio.Event() for _ in range(self._workers)]
-        tasks = [asyncio.create_task(self._serve(each)) for each in ready]
-        try:
-            for each in ready:
-                await each.wait()
-            yield
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+        with process_pool(self._workers) as pool:
+            first = [Post("a first post, to load the models")]
+            loading = (self._link(pool, Options(), first) for _ in range(self._workers))
+            await asyncio.gather(*loading, return_exceptions=True)
+            tasks = [asyncio.create_task(self._serve(pool)) for _ in range(self._workers)]
+            try:
+                yield
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
 
     async def link(self, posts: list[Post], options: Options) -> list[LinkedPost]:
         characters = sum(len(post.text) for post in posts)
@@ -76,32 +83,33 @@ class Batcher:
                 job.result.cancel()
 
     def _links_apart(self, options: Options) -> bool:
-        return (options.method or self._recipe.method) != "collective"
+        return (options.method or self._recipe.config.method) != "collective"
 
-    async def _serve(self, ready: asyncio.Event) -> None:
-        """Feeds one worker, and replaces it if it dies."""
+    async def _serve(self, pool: Executor) -> None:
+        """Keeps one worker busy."""
         while True:
-            jobs: list[_Job] = []
+            jobs = await self._next_jobs()
             try:
-                async with worker(self._recipe) as link:
-                    await link(Options(), [Post("a first post, to load the models")])
-                    ready.set()
-                    while True:
-                        jobs = await self._next_jobs()
-                        linked = iter(
-                            await link(jobs[0].options, [post for job in jobs for post in job.posts])
-                        )
-                        for job in jobs:
-                            result = [next(linked) for _ in job.posts]
-                            if not job.result.done():
-                                job.result.set_result(result)
-            except (TwiteError, OSError) as error:
-                # A worker that cannot start must not leave requests waiting for ever.
-                for job in jobs or [self._jobs.popleft() for _ in range(len(self._jobs))]:
+                linked = iter(
+                    await self._link(pool, jobs[0].options, [post for job in jobs for post in job.posts])
+                )
+                for job in jobs:
+                    result = [next(linked) for _ in job.posts]
                     if not job.result.done():
-                        job.result.set_exception(HTTPException(503, str(error), _RETRY))
-                ready.set()
-                await asyncio.sleep(0.5)
+                        job.result.set_result(result)
+            except Exception as error:  # another error's words may quote a post
+                said = (
+                    str(error)
+                    if isinstance(error, TwiteError)
+                    else f"linking failed ({type(error).__name__})"
+                )
+                for job in jobs:
+                    if not job.result.done():
+                        job.result.set_exception(HTTPException(503, said, _RETRY))
+
+    async def _link(self, pool: Executor, options: Options, posts: list[Post]) -> list[LinkedPost]:
+        reply = pool.submit(_link_packed, self._recipe, options, msgspec.msgpack.encode(posts))
+        return _LINKED.decode(await asyncio.wrap_future(reply))
 
     async def _next_jobs(self) -> list[_Job]:
         """One client's posts never sway another's, so `collective` requests are not joined."""
@@ -118,3 +126,15 @@ class Batcher:
                 break
             jobs.append(self._jobs.popleft())
         return jobs
+
+
+def _link_packed(recipe: Recipe, options: Options, posts: bytes) -> bytes:
+    """Runs in a worker. MessagePack is several times quicker than the pool's own pickling."""
+    return msgspec.msgpack.encode(list(_linker(recipe, options).link_many(_POSTS.decode(posts))))
+
+
+@lru_cache(12)
+def _linker(recipe: Recipe, options: Options) -> Linker:
+    if hasattr(os, "nice"):
+        os.nice(max(10 - os.nice(0), 0))  # the clients wait on the service's own process too
+    return linker_from(recipe).with_options(**msgspec.structs.asdict(options))

@@ -27,8 +27,8 @@ _FREE_TEXT = [MENTION_COLUMNS.index(name) for name in ("mention", "title", "url"
 _POST_COLUMNS = ("id", "row", "file", "author", "created_at", "created_at_raw", "lang", "retweet")
 _COLUMNS = (*_POST_COLUMNS, *MENTION_COLUMNS, "text")
 _post_cells = attrgetter(*_POST_COLUMNS)
-# A long post is not repeated whole on each of its rows.
-_CONTEXT = 500
+# A long post or cell is not repeated whole on each of the post's rows.
+_LONGEST_REPEATED, _CONTEXT = 1000, 500
 
 
 def write_mention_table(
@@ -40,12 +40,19 @@ def write_mention_table(
 def _rows(posts: Iterable[LinkedPost]) -> Iterator[list[object]]:
     for post in posts:
         before = list(map(safe_cell, _post_cells(post)))
-        after = [safe_cell(value) for value in (post.text, *post.kept.values())]
-        for mention in post.mentions:
-            if len(post.text) > 2 * _CONTEXT:
+        text, *kept = map(safe_cell, (post.text, *post.kept.values()))
+        for number, mention in enumerate(post.mentions):
+            if len(post.text) > _LONGEST_REPEATED:
                 start, end = max(mention.start - _CONTEXT, 0), mention.end + _CONTEXT
-                after[0] = safe_cell("…" * (start > 0) + post.text[start:end] + "…" * (end < len(post.text)))
+                text = safe_cell("…" * (start > 0) + post.text[start:end] + "…" * (end < len(post.text)))
+            if number == 1:
+                before, kept = list(map(_shortened, before)), list(map(_shortened, kept))
             cells = list(mention_cells(mention))
             for place in _FREE_TEXT:
                 cells[place] = cells[place] and safe_cell(cells[place])
-            yield before + cells + after
+            yield [*before, *cells, text, *kept]
+
+
+def _shortened(cell: object) -> object:
+    is_long = isinstance(cell, str) and len(cell) > _LONGEST_REPEATED
+    return f"{str(cell)[:_CONTEXT]}…" if is_long else cell

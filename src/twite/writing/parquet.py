@@ -46,5 +46,6 @@ def _schema(kept: Sequence[str]) -> "pa.Schema":
     mention |= {"candidates": pa.list_(pa.struct(entity)), "explanation": pa.struct(explanation)}
     post = {"id": text, "text": text, "mentions": pa.list_(pa.struct(mention))}
     post |= dict.fromkeys(("author", "created_at", "lang", "created_at_raw"), text)
-    post |= {"retweet": pa.bool_(), "row": whole, "file": text, **dict.fromkeys(kept, text)}
+    post |= {"retweet": pa.bool_(), "row": whole, "file": text, "source_platform": text}
+    post |= dict.fromkeys(kept, text)
     return pa.schema(post, metadata={"twite_record_version": str(RECORD_VERSION)})

@@ -7,7 +7,7 @@ from typing import IO
 
 import msgspec
 
-from twite.records import LinkedPost
+from twite.records import LinkedPost, Mention
 
 _SPACE = re.compile(r"\s")
 
@@ -15,15 +15,17 @@ _SPACE = re.compile(r"\s")
 def write_elevant(file: IO[bytes], posts: Iterable[LinkedPost], kept: Sequence[str]) -> None:
     for post in posts:
         predictions = [
-            {
-                "entity_reference": each.qid or each.url or each.title,
-                "start_char": each.start,
-                "end_char": each.end,
-            }
+            {"entity_reference": _reference(each), "start_char": each.start, "end_char": each.end}
             for each in post.mentions
             if each.linked
         ]
         file.write(msgspec.json.encode({"predictions": predictions}) + b"\n")
+
+
+def _reference(mention: Mention) -> str | None:
+    """ELEVANT takes what follows an address's last slash for the title, so that of AC/DC is escaped."""
+    site, wiki, page = (mention.url or "").partition(".wikipedia.org/wiki/")
+    return mention.qid or site + wiki + page.replace("/", "%2F") or mention.title
 
 
 def write_neleval(file: IO[bytes], posts: Iterable[LinkedPost], kept: Sequence[str]) -> None:

@@ -19,10 +19,10 @@ def write_record_lines(file: IO[bytes], posts: Iterable[LinkedPost], kept: Seque
     file.writelines(map(record_line, posts))
 
 
-def read_record_lines(file: IO[bytes], kept: Sequence[str]) -> Iterator[LinkedPost]:
+def read_record_lines(lines: Iterable[bytes], kept: Sequence[str]) -> Iterator[LinkedPost]:
     """What `write_record_lines` wrote."""
     posts = msgspec.json.Decoder(LinkedPost)
-    for line in file:
+    for line in lines:
         post = posts.decode(line)
         if kept:
             values = (value for name, value in msgspec.json.decode(line).items() if name not in _FIELDS)
