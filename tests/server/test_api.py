@@ -100,7 +100,7 @@ def test_refusals(client, path, body, status):
 
 def test_a_full_queue_refuses_at_once(linker):
     async def overfill():
-        batcher = batching.Batcher(Recipe.of(linker, {}), 1)
+        batcher = batching.Batcher(Recipe.of(linker), 1)
         waiting = asyncio.create_task(batcher.link([Post("a")] * batching.MOST_QUEUED_POSTS, Options()))
         await asyncio.sleep(0)
         with pytest.raises(HTTPException, match="503"):
@@ -138,7 +138,7 @@ def test_a_token_and_a_worker_that_dies():
         assert client.get("/search?q=a&token=open+sesame").status_code == 200
         client.headers.update({"Authorization": "Bearer open sesame", "Host": "a.example"})
         for child in psutil.Process(client.process.pid).children():
-            if "twite.server.worker" in " ".join(child.cmdline()):
+            if "resource_tracker" not in " ".join(child.cmdline()):
                 child.kill()
         assert client.post("/link", json={"posts": [{"text": TEXT}]}).status_code == 503
         assert len(linked(client, TEXT)["mentions"]) == 2

@@ -41,7 +41,7 @@ def serve(
     with listen(host, port, token) as opened:
         linker = Linker(open_kb(kb), **options)
         workers = workers or default_workers(linker.tagger)
-        run(opened, linker, Recipe.of(linker, options), workers, note, token)
+        run(opened, linker, Recipe.of(linker), workers, note, token)
 
 
 @click.command()
@@ -86,7 +86,7 @@ def label(
     with open_labelling(posts, out, files) as labelling, listen(_LOOPBACK, port, None) as opened:
         if others := labelling.progress()["others"]:
             note(f"{out} also keeps {others:,} other posts. Is --sample or --seed different?")
-        run(opened, linker, Recipe.of(linker, options), 1, note, labelling=labelling)
+        run(opened, linker, Recipe.of(linker), 1, note, labelling=labelling)
         summary = "{accepted:,} of {posts:,} posts are in {file}, and {dropped:,} are dropped."
         note(summary.format(**labelling.progress()))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,9 +14,7 @@ from twite.geo.origins import OriginColumns
 from twite.kb.store import KnowledgeBase
 from twite.linker import Linker
 from twite.records import Post
-from twite.run.linking import link_all
-from twite.run.recipe import Recipe
-from twite.run.workers import link_locally
+from twite.run.linking import link_posts
 
 # These tell a file that `twite link` wrote.
 LINK_FIELDS = ("mentions", "row")
@@ -75,8 +72,7 @@ def _places(posts: Sequence[Post], linking: Linking, tell: Tell) -> Iterator[tup
     if unlinked:
         linker = Linker(linking.open_kb())
         tell(f"Linking {len(unlinked):,} posts.")
-        engine = partial(link_locally, linker, Recipe.of(linker, {}), linking.workers or default_workers())
-        linked = (post for batch in link_all(linker, engine, unlinked) for post in batch)
+        linked = link_posts(linker, unlinked, linking.workers or default_workers())
         found = iter([_in_united_states(post.mentions) for post in linked])
     for post, is_needed in zip(posts, needs_links, strict=True):
         with _at_row(post):

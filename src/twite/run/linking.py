@@ -60,7 +60,3 @@ def _link(recipe: Recipe, pseudonyms: Pseudonyms | None, batch: list[Post]) -> L
 @lru_cache(1)
 def _remembering(recipe: Recipe) -> RememberingLinker:
     return RememberingLinker(linker_from(recipe))
-
-
-def link_all(linker: Linker, engine: "partial[None]", posts: Iterable[Post]) -> Iterator[list[LinkedPost]]:
-    return ([post] for post in link_posts(linker, posts, engine.args[2]))

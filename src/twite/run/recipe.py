@@ -38,7 +38,7 @@ class Recipe(msgspec.Struct, frozen=True):
     checksums: tuple[tuple[str, str | None], ...]
 
     @classmethod
-    def of(cls, linker: Linker, _: object = None) -> Self:
+    def of(cls, linker: Linker) -> Self:
         kb, manifest, config = linker.kb, linker.kb.manifest, linker.config
         folder = None if kb.is_builtin else str(kb.folder)
         files = {name: getattr(config, name) for name, (_, option) in OPTIONS.items() if option.is_file}
