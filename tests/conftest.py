@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +6,7 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from tests.browsers import browser, browser_name, new_page, page  # noqa: F401
 from tests.running_service import started
 from tests.tables import write_tables
 from twite import Linker
@@ -64,36 +64,6 @@ def twite(tmp_path):
         return result
 
     return run
-
-
-@pytest.fixture(scope="session")
-def chromium():
-    path = os.environ.get("TWITE_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        pytest.skip("needs Chromium on the PATH, or at TWITE_CHROMIUM")
-    return path
-
-
-@pytest.fixture
-def page(chromium):
-    """A browser's page, which must end its test with no script error and nothing loaded from elsewhere."""
-    from playwright.sync_api import sync_playwright
-
-    quiet = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
-    with sync_playwright() as playwright:
-        opened = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
-        faults, addresses = [], []
-        opened.on("pageerror", faults.append)
-        opened.on("dialog", faults.append)
-        opened.on("request", lambda request: addresses.append(request.url))
-        yield opened
-    assert not faults
-    assert all(address.startswith(("file://", "http://127.0.0.1:")) for address in addresses)
 
 
 @pytest.fixture(scope="session")
