@@ -60,6 +60,14 @@ def test_an_alias_for_an_existing_entity(with_rows):
     ]
 
 
+def test_a_former_or_loosely_typed_title(tmp_path, small_kb):
+    rows = "aliases,title\nBarry,Barack Hussein Obama\nBey,beyonce\n"
+    (tmp_path / "mine.csv").write_text(rows)
+    kb = Linker(small_kb, entities=tmp_path / "mine.csv").kb
+    found = [kb.entity(int(kb.lookup(name)["entity"][0])).title for name in ("Barry", "Bey")]
+    assert found == ["Barack Obama", "Beyoncé"]
+
+
 def test_decomposed_accents_in_the_file(with_rows):
     linker = with_rows(",Ze\u0301dport,Berlin,,,\n", tagger="dictionary", method="prior")
     assert links(linker, "off to Zédport") == [("Zédport", "Berlin")]
@@ -103,7 +111,9 @@ def test_a_file_as_a_spreadsheet_saves_it(with_rows):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        (",Bärlin,Berlinn,,,\n", "line 2: the KB has no entity titled 'Berlinn'"),
+        (",Bärlin,Berlinn,,,\n", "line 2: the KB has no entity titled 'Berlinn'; did you mean 'Berlin'"),
+        (",Barry,Obama (president),,,\n", "did you mean .*'Barack Obama'"),
+        (",x,Qqqzzz Vvv,,,\n", "check it with `twite kb lookup`"),
         ("ban,Berlin,,,,\n", "line 2: action is 'ban'"),
         ("pin,X,,,,\n", "needs a title, qid or id"),
         (",,A,1,,\n,,B,1,,\n", "line 3: the id 1 already belongs to A"),

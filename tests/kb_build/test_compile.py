@@ -136,6 +136,22 @@ def test_spellings_that_only_a_redirect_tells_apart(tmp_path):
     assert kb.by_title("Zed?") is kb.by_title("Zéd") is None
 
 
+def test_only_the_root_of_a_website_is_a_handle(tmp_path):
+    sites = [
+        "https://www.Zed.example/",
+        "news.zed.example",
+        "https://host.example/zed",
+        "http://x.example?id=1",
+    ]
+    accounts = ["@zed.bsky.social", "Zed@toot.example"]
+    kb = built(
+        tmp_path, entities=[*ENTITIES, {"id": 99, "title": "Z", "websites": sites, "handles": accounts}]
+    )
+    for handle in ("@zed.example", "@news.zed.example", "@zed.bsky.social", "@zed@toot.example"):
+        assert kb.lookup(handle)["entity"].tolist() == [kb.by_title("Z")]
+    assert not any(len(kb.lookup(handle)) for handle in ("@host.example", "@x.example", "@zed", "@"))
+
+
 def test_two_builds_cannot_write_one_kb(tmp_path):
     with published_whole(tmp_path / "kb"), pytest.raises(TwiteError, match="another build"):
         built(tmp_path)

@@ -22,6 +22,8 @@ COLUMNS = (
     Column("description", "varchar", TEXT, "description"),
     Column("words", "varchar[]", TEXT, f"array_to_string({_WORDS}, ' ')"),
     Column("handles", "varchar[]", TEXT, "array_to_string(handles, ' ')"),
+    Column("wiki", "varchar", TEXT, "wiki"),  # where its title is from, if not from the KB's Wikipedia
+    Column("websites", "varchar[]"),
     Column("tickers", "varchar[]"),
     Column("abstract", "varchar"),
     Column("instance_of", "varchar[]"),
@@ -35,6 +37,7 @@ COLUMNS = (
     Column("lon", "double", "<f4", "lon"),
     Column("type", "varchar", "u1"),
     Column("kind", "varchar", "u1"),
+    Column("other_kinds", "varchar[]"),
     Column("fame", None, "u1", "fame"),  # from the core list, or 0
     Column("title_words", None, "u1", f"least(coalesce({_TITLE_WORDS}, 0), 255)"),
     Column("kinds", stored="<u8"),  # a bit for each of its kinds

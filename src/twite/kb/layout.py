@@ -20,7 +20,8 @@ NO_ENTITY = -1
 QID_PATTERN = "Q[1-9][0-9]{0,8}"
 # Longer aliases are stored, but not sought in posts.
 LONGEST_KEY = 64
-WikiCode = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z-]*\Z")]
+CODE_PATTERN = "[a-z][a-z-]{1,19}"
+WikiCode = Annotated[str, msgspec.Meta(pattern=rf"^{CODE_PATTERN}\Z")]
 SUBFOLDER_PATTERN = "build-[0-9a-f]{12}"
 
 # One meaning of an alias. An alias's senses are consecutive, the likeliest first.
@@ -55,6 +56,7 @@ class Flag(IntFlag):
     SEEN_LOWER = 4096
     SEEN_UPPER = 8192
     SEEN_CAPITALISED = 16384
+    IN_LANGUAGE = 32768  # a name in the language of a `LanguageView`, not a fallback
 
 
 GUESSED = Flag.SURNAME | Flag.INITIALS | Flag.PART
@@ -84,6 +86,8 @@ class Manifest(msgspec.Struct):
     anchors: int
     commonest_classes: list[ClassCount]
     files: dict[Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z_.-]*\.(npy|marisa)\Z")], FileCheck]
+    # Each further language, with the number of its first alias.
+    languages: dict[WikiCode, int] = {}
     # Where the files are, if the last build's were in use and could not be moved away.
     subfolder: Annotated[str, msgspec.Meta(pattern=rf"^({SUBFOLDER_PATTERN})?\Z")] = ""
 
@@ -120,6 +124,11 @@ def read_manifest(folder: Path, *, check_every_byte: bool = False) -> Manifest:
 def title_hash(title: str) -> int:
     """Titles and redirects are indexed as they are spelled, by a hash that DuckDB can compute too."""
     return int(hashlib.sha256(title.encode(errors="replace")).hexdigest()[:16], 16)
+
+
+def in_language(stem: str, code: str | None) -> str:
+    """The stem of a further language's own copy of a file."""
+    return f"{stem}.{code}" if code else stem
 
 
 def language_of(wiki: str) -> str:

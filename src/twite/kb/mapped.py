@@ -7,7 +7,8 @@ import marisa_trie
 import numpy as np
 
 from twite.base.arrays import Array
-from twite.kb.layout import damaged, read_manifest
+from twite.kb.layout import damaged, in_language, language_of, read_manifest
+from twite.text.frequencies import WordFrequencies
 
 
 class MappedFiles:
@@ -25,6 +26,12 @@ class MappedFiles:
                     self.tries[path.stem] = _MappedTrie(path)
         except (OSError, ValueError, RuntimeError) as error:
             raise damaged(folder, str(error)) from error
+
+    def frequencies(self, code: str) -> WordFrequencies | None:
+        further = None if code == language_of(self.manifest.wiki) else code
+        words = self.tries.get(in_language("words", further))
+        hundredths = self.arrays.get(in_language("word_frequencies", further))
+        return None if words is None or hundredths is None else WordFrequencies(words, hundredths)
 
 
 class _MappedTrie(marisa_trie.Trie):  # type: ignore[misc]

@@ -3,6 +3,7 @@
 They are numbered after the KB's, and look to the models like entries of the core list.
 """
 
+import copy
 import os
 import unicodedata
 from collections import defaultdict
@@ -17,7 +18,8 @@ from twite.errors import TwiteError
 from twite.kb.kinds import KIND_NUMBERS, TYPE_NUMBERS, TYPE_OF_KIND
 from twite.kb.layout import LONGEST_KEY, NO_ENTITY, SENSE, Flag
 from twite.kb.own_entities import OwnRow, read_own_rows
-from twite.kb.store import NO_ALIAS, Entity, KnowledgeBase
+from twite.kb.store import NO_ALIAS, Entity, KnowledgeBase, merged_prefixes
+from twite.kb.suggestions import loosely_titled, similar_titles
 from twite.reading.lines import at_line
 from twite.text.folding import (
     count_words,
@@ -28,6 +30,7 @@ from twite.text.folding import (
     unescape,
     word_count_bit,
 )
+from twite.text.frequencies import WordFrequencies
 from twite.text.pieces import topics_of_texts
 
 _RANK, _FAME = 2_000, 4
@@ -48,6 +51,7 @@ class Overlay(KnowledgeBase):
         super().__init__(base.files)
         # Rules never stack on another overlay's.
         self._base: KnowledgeBase = base._base if isinstance(base, Overlay) else base
+        self.language = base.language
         self._own: list[tuple[Entity, str]] = []
         self._own_numbers: dict[str, int] = {}
         rules: dict[str, list[_Rule]] = defaultdict(list)
@@ -60,7 +64,18 @@ class Overlay(KnowledgeBase):
         self._own_topics = topics_of_texts(
             [f"{entity.title} {entity.kind or ''} {text}" for entity, text in self._own]
         )
+        self._rules = rules
         self._index(rules)
+
+    def _new_view(self, code: str) -> KnowledgeBase:
+        view = copy.copy(self)
+        view._base, view.language, view._views = self._base.in_language(code), code, {}
+        view._index(self._rules)
+        return view
+
+    @property
+    def frequencies(self) -> WordFrequencies:
+        return self._base.frequencies
 
     def _rules_of(self, row: OwnRow, line: int) -> list[_Rule]:
         entity, is_new = self._entity_of(row)
@@ -96,10 +111,7 @@ class Overlay(KnowledgeBase):
                 raise TwiteError(f"the id {row.id} already belongs to {self.entity(number).title}")
             return number, False
         if not (row.id or row.qid):
-            raise TwiteError(
-                f"the KB has no entity titled {row.title!r}; "
-                "check it with `twite kb lookup`, or give it an id to add it"
-            )
+            return self._nearly_titled(handle), False
         if not row.title:
             raise TwiteError(f"{handle} is a new entity, so it needs a title")
         type_ = row.type or TYPE_OF_KIND.get(row.kind or "")
@@ -113,6 +125,13 @@ class Overlay(KnowledgeBase):
         number = self._own_numbers[handle] = len(self.entities) + len(self._own) - 1
         self._own_numbers.setdefault(row.title, number)
         return number, True
+
+    def _nearly_titled(self, title: str) -> int:
+        if (number := loosely_titled(self._base, title)) is not None:
+            return number
+        similar = " or ".join(map(repr, similar_titles(self._base, title)))
+        advice = f"did you mean {similar}? If not," if similar else "check it with `twite kb lookup`, or"
+        raise TwiteError(f"the KB has no entity titled {title!r}; {advice} give it an id to add it")
 
     def _index(self, rules: dict[str, list[_Rule]]) -> None:
         """An alias for each key, numbered by the trie, and one more for each case-sensitive spelling."""
@@ -159,7 +178,8 @@ class Overlay(KnowledgeBase):
         return _merged(numbers, len(self.entities), super().records, self._records)
 
     def ranks(self, numbers: Ints) -> Ints:
-        return np.where(numbers < len(self.entities), numbers, _RANK)
+        is_own = numbers >= len(self.entities)
+        return np.where(is_own, _RANK, self._base.ranks(numbers * ~is_own))
 
     def topics(self, numbers: Ints) -> Array:
         return _merged(numbers, len(self.entities), super().topics, self._own_topics)
@@ -174,13 +194,10 @@ class Overlay(KnowledgeBase):
 
     def alias_number(self, key: str) -> int:
         own = self._own_keys.get(key)
-        return super().alias_number(key) if own is None else len(self.aliases) + int(own)
+        return self._base.alias_number(key) if own is None else len(self.aliases) + int(own)
 
     def prefixes(self, letters: str) -> Iterable[tuple[str, int]]:
-        own = {
-            key: len(self.aliases) + alias for key, alias in self._own_keys.iter_prefixes_with_ids(letters)
-        }
-        return (dict(super().prefixes(letters)) | own).items() if own else super().prefixes(letters)
+        return merged_prefixes(self._base.prefixes(letters), self._own_keys, len(self.aliases), letters)
 
     def as_written(self, alias: int, text: str) -> int:
         if alias < len(self.aliases):

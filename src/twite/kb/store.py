@@ -4,11 +4,13 @@ import bisect
 import math
 import os
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+import marisa_trie
 import numpy as np
 import platformdirs
 
@@ -16,13 +18,16 @@ from twite.base import packaged
 from twite.base.arrays import Array, Bools, Ints, expand
 from twite.kb.columns import TEXT_COLUMNS
 from twite.kb.kinds import KIND_NAMES, TYPE_NAMES
-from twite.kb.layout import Flag, damaged, language_of, title_hash
+from twite.kb.layout import Flag, damaged, in_language, language_of, title_hash
 from twite.kb.mapped import MappedFiles
 from twite.records import EntityType
 from twite.text.folding import fold, handle_key, hangs_on_a_sign, ticker_key, word_count_bit
-from twite.text.frequencies import WordFrequencies
+from twite.text.frequencies import LEAST_FOREIGN_ZIPF, WordFrequencies
 
 NO_ALIAS = -1
+QUICK_BUILD_COST = (
+    "it downloads about 1.8 GB, and then takes about 20 minutes, 4 GB of memory and 15 GB of disk"
+)
 
 
 class Entity(NamedTuple):
@@ -54,10 +59,10 @@ class KnowledgeBase:
         self.files = folder if isinstance(folder, MappedFiles) else MappedFiles(find_kb(folder).absolute())
         self.folder, self.manifest = self.files.folder, self.files.manifest
         self.language = language_of(self.manifest.wiki)
+        self._views: dict[str, KnowledgeBase] = {}
         arrays, tries = self.files.arrays, self.files.tries
         try:
             self._keys = tries["aliases"]
-            self.frequencies = WordFrequencies(tries["words"], arrays["word_frequencies"])
             self.entities, self.aliases, self.senses = arrays["entities"], arrays["aliases"], arrays["senses"]
             self._topics, self._by_qid = arrays["topics"], arrays["by_qid"]
             self._in_links, self._in_link_bounds = arrays["in_links"], arrays["in_link_bounds"]
@@ -74,6 +79,28 @@ class KnowledgeBase:
         return self.folder == packaged.BUILTIN_KB.absolute()
 
     @property
+    def languages(self) -> list[str]:
+        """Those that it has names in, its own first."""
+        return [language_of(self.manifest.wiki), *self.manifest.languages]
+
+    def in_language(self, code: str) -> "KnowledgeBase":
+        """The same entities, with that language's names, priors, ranks and word frequencies."""
+        if code != self.language and code not in self._views:
+            self._views[code] = self._new_view(code)
+        return self._views.get(code, self)
+
+    def _new_view(self, code: str) -> "KnowledgeBase":
+        return KnowledgeBase(self.files) if code == self.languages[0] else LanguageView(self.files, code)
+
+    @cached_property
+    def frequencies(self) -> WordFrequencies:
+        return (
+            self.files.frequencies(self.language)
+            or MappedFiles(packaged.BUILTIN_KB).frequencies(self.language)
+            or WordFrequencies.of_language(self.language, LEAST_FOREIGN_ZIPF)
+        )
+
+    @property
     def link_count(self) -> int:
         return len(self._in_links)
 
@@ -84,9 +111,16 @@ class KnowledgeBase:
         url = f"https://www.wikidata.org/wiki/{qid}"
         if title:
             page = quote(title.replace(" ", "_"), safe=";@$!*(),/~:")
-            url = f"https://{self.manifest.wiki}.wikipedia.org/wiki/{page}"
+            wiki = self.text("wiki", number) or self.manifest.wiki
+            url = f"https://{wiki}.wikipedia.org/wiki/{page}"
         place = (None, None) if math.isnan(lat) else (round(lat, 4), round(lon, 4))
         return Entity(title, qid, url, TYPE_NAMES[type_], KIND_NAMES[kind], *place)
+
+    def other_kinds(self, number: int) -> list[str]:
+        """Its kinds besides the main one: a politician may be a businessperson too."""
+        record = self.records(np.array([number]))[0]
+        bits = int(record["kinds"]) & ~(1 << int(record["kind"])) if "kinds" in record.dtype.names else 0
+        return [kind for bit, kind in enumerate(KIND_NAMES) if kind and bits >> bit & 1]
 
     def records(self, numbers: Ints) -> Array:
         return self.entities.take(numbers)
@@ -98,7 +132,7 @@ class KnowledgeBase:
         return self._topics.take(numbers, axis=0)
 
     def text(self, column: str, number: int) -> str:
-        """An entity's title, description, page words or handles; the last two split at spaces."""
+        """One of an entity's `TEXT_COLUMNS`. Page words and handles split at spaces."""
         if column not in self._texts:  # it is newer than this KB
             return ""
         characters, bounds = self._texts[column]
@@ -189,3 +223,32 @@ class KnowledgeBase:
             size -= half
         found: Bools = filled & (self._in_links.take(low, mode="clip") == sources)
         return found
+
+
+class LanguageView(KnowledgeBase):
+    """A key that the language has includes the KB's own senses at a lower prior. Other keys are the KB's."""
+
+    def __init__(self, files: MappedFiles, code: str) -> None:
+        super().__init__(files)
+        self.language = code
+        self._foreign_keys = files.tries.get(in_language("aliases", code)) or marisa_trie.Trie()
+        self._first_foreign = self.manifest.languages.get(code, 0)
+        self._ranks = files.arrays.get(in_language("ranks", code))
+
+    def ranks(self, numbers: Ints) -> Ints:
+        return numbers if self._ranks is None else self._ranks.take(numbers)
+
+    def alias_number(self, key: str) -> int:
+        foreign = self._foreign_keys.get(key)
+        return super().alias_number(key) if foreign is None else self._first_foreign + int(foreign)
+
+    def prefixes(self, letters: str) -> Iterable[tuple[str, int]]:
+        return merged_prefixes(super().prefixes(letters), self._foreign_keys, self._first_foreign, letters)
+
+
+def merged_prefixes(
+    found: Iterable[tuple[str, int]], keys: marisa_trie.Trie, first_alias: int, letters: str
+) -> Iterable[tuple[str, int]]:
+    """With the prefixes in a second trie, which replace any that are the same, shortest first."""
+    more = {key: first_alias + alias for key, alias in keys.iter_prefixes_with_ids(letters)}
+    return sorted((dict(found) | more).items()) if more else found

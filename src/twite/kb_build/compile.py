@@ -1,33 +1,30 @@
 """From KB tables to a KB folder."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 import duckdb
 import msgspec
 import numpy as np
-import wordfreq
 
 from twite.base import packaged
 from twite.errors import TwiteError
 from twite.kb.kinds import TYPE_NAMES
-from twite.kb.layout import FORMAT_VERSION, ClassCount, Manifest, check_of, language_of
+from twite.kb.layout import FORMAT_VERSION, ClassCount, Manifest, check_of, in_language, language_of
 from twite.kb_build.aliases import write_aliases
 from twite.kb_build.classes import ClassCategories
 from twite.kb_build.entities import write_entities
-from twite.kb_build.files import write_texts
+from twite.kb_build.files import connect, write_texts
 from twite.kb_build.graph import write_in_links, write_topics
+from twite.kb_build.names import write_titles
 from twite.kb_build.publishing import published_whole, write_manifest
 from twite.kb_build.ranking import load_core_list, number_entities
 from twite.kb_build.tables import open_tables
-from twite.text.frequencies import WordFrequencies
-
-# DuckDB spills to disk past this.
-_DATABASE_MEMORY = "3GB"
-_MOST_THREADS = 4
+from twite.text.frequencies import LEAST_FOREIGN_ZIPF, WordFrequencies
 
 
 def compile_kb(
@@ -50,8 +47,9 @@ def compile_kb(
         entities = write_entities(database, folder, classes, language)
         write_texts(database, folder)
         report("Indexing the aliases")
-        anchors = write_aliases(database, folder, entities)
-        _write_frequencies(folder, language)
+        anchors, languages = write_aliases(database, folder, entities, language)
+        write_titles(database, folder)
+        _write_frequencies(folder, language, languages)
         report("Indexing the links")
         write_in_links(database, folder, len(entities))
         report("Finding each entity's topic")
@@ -66,6 +64,7 @@ def compile_kb(
             anchors=anchors,
             commonest_classes=_commonest_classes(database, classes),
             files=files,
+            languages=languages,
         )
         write_manifest(folder, manifest)
 
@@ -78,19 +77,14 @@ def build_errors(out: Path) -> Iterator[None]:
         raise TwiteError(f"cannot build {out}: {str(error).splitlines()[0]}") from error
 
 
-def connect(scratch: Path, *, keep_order: bool = True) -> duckdb.DuckDBPyConnection:
-    database = duckdb.connect(scratch / "build.duckdb", config={"memory_limit": _DATABASE_MEMORY})
-    database.execute(f"set threads = least(current_setting('threads'), {_MOST_THREADS})")
-    database.execute(f"set preserve_insertion_order = {keep_order}")
-    database.execute("set enable_progress_bar = false")
-    return database
+def _write_frequencies(folder: Path, language: str, further: Iterable[str]) -> None:
+    for code in (None, *further):
+        frequencies = _frequencies(code or language, LEAST_FOREIGN_ZIPF if code else 0)
+        (folder / f"{in_language('words', code)}.marisa").write_bytes(frequencies.words.tobytes())
+        np.save(folder / f"{in_language('word_frequencies', code)}.npy", frequencies.hundredths)
 
 
-def _write_frequencies(folder: Path, language: str) -> None:
-    known = language in wordfreq.available_languages()
-    frequencies = WordFrequencies.from_shares(wordfreq.get_frequency_dict(language) if known else {})
-    (folder / "words.marisa").write_bytes(frequencies.words.tobytes())
-    np.save(folder / "word_frequencies.npy", frequencies.hundredths)
+_frequencies = cache(WordFrequencies.of_language)
 
 
 def _commonest_classes(database: duckdb.DuckDBPyConnection, classes: ClassCategories) -> list[ClassCount]:

@@ -1,6 +1,7 @@
 """Writing a KB's arrays from the tables of a build."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -12,6 +13,25 @@ from twite.base.arrays import Array, bounds_of
 from twite.kb.columns import ENTITY, RECORD_COLUMNS, TEXT_COLUMNS
 
 BATCH_ROWS = 20_000
+# DuckDB spills to disk past this.
+_DATABASE_MEMORY = "1800MB"
+_MOST_THREADS = 4
+
+
+def connect(scratch: Path, *, keep_order: bool = True) -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(scratch / "build.duckdb", config={"memory_limit": _DATABASE_MEMORY})
+    database.execute(f"set threads = least(current_setting('threads'), {_MOST_THREADS})")
+    database.execute(f"set preserve_insertion_order = {keep_order}")
+    database.execute("set enable_progress_bar = false")
+    return database
+
+
+@contextmanager
+def memory_released(database: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """Have DuckDB drop its cache, for work that needs the memory and only scans a table."""
+    database.execute("checkpoint; set memory_limit = '300MB'")
+    yield
+    database.execute(f"set memory_limit = '{_DATABASE_MEMORY}'")
 
 
 def batches(
@@ -54,7 +74,7 @@ def write_texts(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
     for name, _, _, value in TEXT_COLUMNS:
         texts = f"select coalesce({value}, '') as text from entities order by number"
         bounds = bounds_of(database.sql(f"select strlen(text) as size from ({texts})").fetchnumpy()["size"])
-        np.save(folder / f"{name}_bounds.npy", bounds)
+        np.save(folder / f"{name}_bounds.npy", bounds.astype(np.uint32) if bounds[-1] < 1 << 32 else bounds)
         parts = ("".join(batch["text"].to_pylist()).encode() for batch in batches(database, texts))
         save_parts(
             folder / f"{name}.npy", np.uint8, (int(bounds[-1]),), (np.frombuffer(p, np.uint8) for p in parts)

@@ -14,9 +14,9 @@ from twite.errors import TwiteError
 from twite.kb.columns import TEXT_COLUMNS
 from twite.kb.layout import MANIFEST, SUBFOLDER_PATTERN, Manifest, read_manifest
 
-_STEMS = "entities|aliases|senses|topics|by_qid|in_links?|word_frequencies|title_hashes|title_entities"
+_STEMS = "entities|aliases|senses|topics|by_qid|in_links?|word_frequencies|title_(?:hashes|entities)|ranks"
 _TEXTS = "|".join(column.name for column in TEXT_COLUMNS)
-_PART_OF_A_KB = re.compile(rf"({_STEMS}|{_TEXTS})(_bounds)?\.(npy|marisa)|{SUBFOLDER_PATTERN}")
+_PART_OF_A_KB = re.compile(rf"({_STEMS}|{_TEXTS})(_bounds|\.[a-z-]+)?\.(npy|marisa)|{SUBFOLDER_PATTERN}")
 _LEFT_BY_FILE_BROWSERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import duckdb
 
+from twite.kb.layout import Flag
+
 # The rank that an entity of each fame, from 1 to 5, holds at the least.
-_RANK_BY_FAME = [60_000, 30_000, 10_000, 3_000, 600]
+RANK_BY_FAME = [60_000, 30_000, 10_000, 3_000, 600]
 
 
 def load_core_list(database: duckdb.DuckDBPyConnection, path: Path, *, wanted: bool = True) -> None:
@@ -45,7 +47,7 @@ def number_entities(database: duckdb.DuckDBPyConnection) -> None:
             from given_entities left join core_matches using (id)
             left join (select target as id, count(*) as in_links from given_links group by all) using (id)
         )
-        select id, (row_number() over (order by least(rank, {_RANK_BY_FAME}[fame]), rank) - 1)::int as number
+        select id, (row_number() over (order by least(rank, {RANK_BY_FAME}[fame]), rank) - 1)::int as number
         from popular
         """
     )
@@ -61,5 +63,14 @@ def number_entities(database: duckdb.DuckDBPyConnection) -> None:
                regexp_extract(given.title, '(?:, | \\()([^,()]+)\\)?$', 1) as qualifier
         from given_entities as given join numbers using (id) left join core_matches as core using (id)
         order by number
+        """
+    )
+    database.execute(
+        f"""
+        create table listed_names as select number, name, flags, null::varchar as language, fame from (
+            select id, fame, title as name, {Flag.REDIRECT} as flags from core_matches
+            union all select id, fame, unnest(main_aliases), {Flag.CORE_MAIN} from core_matches
+            union all select id, fame, unnest(other_aliases), {Flag.CORE_OTHER} from core_matches
+        ) join numbers using (id)
         """
     )

@@ -9,14 +9,28 @@ from twite.base.versions import check_version
 from twite.errors import TwiteError
 from twite.kb.columns import COLUMNS
 from twite.kb.kinds import TYPE_OF_KIND
-from twite.kb.layout import QID_PATTERN, WikiCode
+from twite.kb.layout import CODE_PATTERN, QID_PATTERN, Flag, WikiCode, language_of
 from twite.records import TYPES
 
-TABLES_VERSION = 1
-ALIAS_SOURCES = ("anchor", "redirect", "wikidata", "bold", "disambiguation")
+# Version 2 adds columns and sources that an older Twite would pass over or refuse.
+TABLES_VERSION = 2
+ALIAS_SOURCES = {
+    "anchor": Flag.ANCHOR,
+    "redirect": Flag.REDIRECT,
+    "title": Flag.TITLE,
+    "main": Flag.CORE_MAIN,
+    "other": Flag.CORE_OTHER,
+    **dict.fromkeys(("wikidata", "bold", "disambiguation", "click"), Flag.OTHER_NAME),
+}
 _TABLES = {
     "entities": {column.name: column.given for column in COLUMNS if column.given},
-    "aliases": {"entity": "bigint", "alias": "varchar", "source": "varchar", "count": "bigint"},
+    "aliases": {
+        "entity": "bigint",
+        "alias": "varchar",
+        "source": "varchar",
+        "count": "bigint",
+        "language": "varchar",
+    },
     "links": {"source": "bigint", "target": "bigint"},
     "classes": {"qid": "varchar", "label": "varchar", "subclass_of": "varchar[]"},
 }
@@ -41,12 +55,20 @@ _FAULTS = [
         "kind",
         f"a kind is not one of {', '.join(TYPE_OF_KIND)}",
     ),
+    ("entities", f"not list_has_all({list(TYPE_OF_KIND)}, other_kinds)", "other_kinds", "a kind is unknown"),
+    ("entities", f"not regexp_full_match(wiki, '{CODE_PATTERN}')", "wiki", "a wiki is not like de"),
     ("aliases", f"entity is null or entity not {_KNOWN_ID}", "alias", "an alias names no known entity"),
     (
         "aliases",
-        f"source not in {ALIAS_SOURCES}",
+        f"source not in {tuple(ALIAS_SOURCES)}",
         "source",
         f"a source is not one of {', '.join(ALIAS_SOURCES)}",
+    ),
+    (
+        "aliases",
+        f"not regexp_full_match(language, '{CODE_PATTERN}')",
+        "language",
+        "a language is not like de",
     ),
     ("aliases", "count < 0", "alias", "an alias has a negative count"),
 ]
@@ -60,7 +82,10 @@ class TablesInfo(msgspec.Struct):
 
 
 def open_tables(database: duckdb.DuckDBPyConnection, folder: Path) -> TablesInfo:
-    """Define `given_entities`, `given_aliases`, `given_links` and `given_classes`."""
+    """Define `given_entities`, `given_aliases`, `given_links` and `given_classes`.
+
+    `given_aliases` are those in the KB's own language, and `given_foreign_aliases` the rest.
+    """
     if not (folder / "entities.parquet").is_file():
         raise TwiteError(f"{folder} holds no KB tables: entities.parquet is missing")
     info = _read_info(folder / "tables.json")
@@ -72,13 +97,22 @@ def open_tables(database: duckdb.DuckDBPyConnection, folder: Path) -> TablesInfo
             raise TwiteError(f"cannot read {folder / table}.parquet: {str(error).splitlines()[0]}") from error
     if not database.sql("from given_entities limit 1").fetchall():
         raise TwiteError(f"{folder / 'entities.parquet'} has no rows")
+    database.execute(
+        f"""
+        alter view given_aliases rename to written_aliases;
+        create view all_given_aliases as
+        select * replace (nullif(language, '{language_of(info.wiki)}') as language) from written_aliases;
+        create view given_aliases as from all_given_aliases where language is null;
+        create view given_foreign_aliases as from all_given_aliases where language is not null
+        """
+    )
     return info
 
 
 def _read_info(path: Path) -> TablesInfo:
     try:
         info = msgspec.json.decode(path.read_text("utf-8-sig") if path.exists() else "{}", type=dict)
-        check_version(f"the set of tables in {path.parent}", info.get("version", 1), [TABLES_VERSION])
+        check_version(f"the set of tables in {path.parent}", info.get("version", 1), (1, 2))
         return msgspec.convert(info, TablesInfo)
     except (msgspec.MsgspecError, UnicodeError) as error:
         raise TwiteError(f"{path}: {error}") from error

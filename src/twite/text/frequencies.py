@@ -17,6 +17,8 @@ _CAMEL_PART = regex.compile(
 _LONGEST_SPLIT = 60
 _ZIPF_OF_CERTAINTY = 9.0
 _COST_OF_A_CUT = 1.0
+# A KB's further languages keep only the words that are used once in ten million or more.
+LEAST_FOREIGN_ZIPF = 2.0
 
 
 class WordFrequencies:
@@ -38,6 +40,15 @@ class WordFrequencies:
         zipf = np.log10(list(folded.values())) + _ZIPF_OF_CERTAINTY
         hundredths[[words[key] for key in folded]] = np.round(100 * zipf)
         return cls(words, hundredths)
+
+    @classmethod
+    def of_language(cls, code: str, least_zipf: float = 0) -> Self:
+        """From wordfreq. Of a language that it lacks, no word is known."""
+        import wordfreq
+
+        shares = wordfreq.get_frequency_dict(code) if code in wordfreq.available_languages() else {}
+        least = 10 ** (least_zipf - _ZIPF_OF_CERTAINTY)
+        return cls.from_shares({word: share for word, share in shares.items() if share >= least})
 
     def zipf(self, key: str) -> float:
         """0 for a word that was never seen, about 7.7 for "the"."""

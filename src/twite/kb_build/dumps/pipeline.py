@@ -10,12 +10,13 @@ import wordfreq
 from twite.base import packaged
 from twite.errors import TwiteError
 from twite.kb.layout import language_of
-from twite.kb_build.compile import build_errors, compile_kb, connect
+from twite.kb_build.compile import build_errors, compile_kb
 from twite.kb_build.dumps.assemble import assemble
 from twite.kb_build.dumps.catalogue import newest_wikidata, newest_wikipedia
 from twite.kb_build.dumps.extract import extract
 from twite.kb_build.dumps.inventory import Inventory, take_inventory
 from twite.kb_build.dumps.mirror import Mirror
+from twite.kb_build.files import connect
 from twite.kb_build.progress import progress_bar
 from twite.kb_build.publishing import check_replaceable, locked_beside
 
