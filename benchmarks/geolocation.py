@@ -21,7 +21,7 @@ from twite.geo.examples import Example, by_author, groups_at
 from twite.geo.origins import OriginColumns
 from twite.geo.pipeline import LINK_FIELDS, Linking, examples_of
 from twite.kb.store import KnowledgeBase
-from twite.reading.files import ReadOptions
+from twite.reading.options import ReadOptions
 from twite.reading.reader import PostReader
 from twite.records import Post
 

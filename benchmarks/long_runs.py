@@ -21,7 +21,7 @@ from benchmarks.running import print_markdown, run_twite
 from training.paths import SAMPLE_KB, SHARED, WORK
 from twite import Linker, read_posts
 from twite.base.processes import collect_garbage_rarely
-from twite.reading.files import ReadOptions
+from twite.reading.options import ReadOptions
 from twite.reading.reader import PostReader
 from twite.run.recipe import Recipe, packed_mentions
 from twite.run.results import Result

@@ -173,7 +173,7 @@ def test_quotation_marks_in_an_unquoted_tsv_join_no_rows(read):
         ("a.csv", 'id,text\n1,a\n2,"open\n3,b\n', "quotation mark"),
         ("a.csv", "id,text\n1,a\n2,x,y\n3,b\n", "3 cells"),
         ("a.csv", "id,text\n1,a\nstray\n3,b\n", "only 1"),
-        ("a.csv", "id,text\n1,a\n2,café\n3,b\n".encode("cp1252"), "UTF-8"),
+        ("a.csv", "id,text\né,a\n2,caf".encode() + b"\xe9\n3,b\n", "UTF-8"),
         ("a.csv", f"id,text\n1,a\n2,{'x' * 200_001}\n3,b\n", "200,000"),
         *(
             ("a.jsonl", f'\n{{"text": "a"}}\n{bad}\n{{"text": "b"}}\n', reason)
@@ -246,7 +246,8 @@ def test_a_file_that_was_cut_short_says_so(read, name, content):
         ("a.csv", CSV, {"id_column": 9}, "names no column"),
         ("a.csv", CSV, {"keep": "likes"}, "no column likes"),
         ("a.csv", CSV, {"lang": "en"}, "marks no post's language"),
-        ("a.csv", CSV.encode("utf-16"), {}, "UTF-8"),
+        ("a.csv", bytes(range(32)) * 9 + b"\xff", {}, "--encoding"),
+        ("a.csv", CSV, {"encoding": "rot13"}, "unknown encoding"),
         ("a.jsonl", '{"said": "a"}\n' * 3, {"on_reject": print}, "--text-column.*none of the next 2"),
         ("a.xlsx", workbook(a=[["text"], ["x"]], b=[["text"], ["y"]]), {}, "--sheet"),
         ("a.xlsx", "hello", {}, "not a whole xlsx"),

@@ -14,6 +14,7 @@ from twite.base.release import __version__
 from twite.base.terminal import safe_for_terminal
 from twite.cli.evaluate import evaluate
 from twite.cli.geo import geo
+from twite.cli.inspect import inspect
 from twite.cli.kb import kb
 from twite.cli.link import link
 from twite.cli.report import report
@@ -55,7 +56,7 @@ def commands() -> None:
     """
 
 
-for command in (link, report, geo, serve, label, kb, evaluate, train):
+for command in (link, inspect, report, geo, serve, label, kb, evaluate, train):
     commands.add_command(command)
 
 

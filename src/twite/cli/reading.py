@@ -1,6 +1,6 @@
 """The options and notes of every command that reads posts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,11 +12,21 @@ from twite.reading.columns import ROLES
 
 if TYPE_CHECKING:
     from twite.reading.reader import PostReader
+    from twite.reading.sources import Source
 
-_NAMES = (*(f"{role}_column" for role in ROLES), "header", "sheet", "date_order", "lang", "include_private")
+_NAMES = (
+    *(f"{role}_column" for role in ROLES),
+    "header",
+    "sheet",
+    "date_order",
+    "lang",
+    "include_private",
+    "encoding",
+)
 _COUNTED = {
     "private": "Private posts left out: {}. --include-private takes them.",
     "other_events": "Records that carry no post (notices, likes, deletions): {}.",
+    "repeated_rows": "Further rows of a post that has been read, as NodeXL writes for each edge: {}.",
     "not_english": "Posts that the export marks as not English: {}. --lang en leaves them out.",
     "other_language": "Posts left out for their language: {}.",
     "unmarked_language": "Posts left out for having no language marked: {}. Add und to --lang to keep them.",
@@ -24,7 +34,7 @@ _COUNTED = {
     "ambiguous_dates": "Dates whose day, month and year could be in another order: {}. They are kept as "
     "created_at_raw; pass --date-order dmy, mdy or ymd to read them.",
     "empty_texts": "Posts whose text is empty: {}.",
-    "rounded_ids": "Ids that were rounded before Twite read them, as spreadsheets do (5.7E+17): {}.",
+    "rounded_ids": "Ids that a spreadsheet has rounded (to 5.7E+17, or to end in zeros): {}.",
 }
 
 
@@ -38,12 +48,15 @@ def reading_options(command: Command) -> Command:
             help=f"{', '.join(INPUT_FORMATS)}. Default: as the file shows.",
         ),
         click.option(
-            "--text-column", metavar="C", help="By name, or by position from 1. Default: a usual name."
+            "--text-column",
+            metavar="C",
+            help="By name, or by position from 1. Default: by its name and values.",
         ),
         *(click.option(f"--{role}-column", metavar="C", help='Likewise, or "none".') for role in ROLES[1:]),
         click.option(
             "--header/--no-header", default=None, help="Whether a table has one. Default: as it looks."
         ),
+        click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16. Default: detected."),
         click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several."),
         click.option(
             "--date-order", type=click.Choice(DATE_ORDERS), help="How to read dates such as 01/02/2024."
@@ -54,7 +67,11 @@ def reading_options(command: Command) -> Command:
 
 
 def open_reader(
-    files: Iterable[str], options: dict[str, Any], keep: Iterable[str] = (), if_present: tuple[str, ...] = ()
+    files: Iterable["str | Source"],
+    options: dict[str, Any],
+    keep: Iterable[str] = (),
+    if_present: tuple[str, ...] = (),
+    tell: Callable[[str], None] = note,
 ) -> "PostReader":
     """Takes the reading options out of `options`."""
     from twite.reading.options import read_options
@@ -63,7 +80,7 @@ def open_reader(
     chosen = read_options(
         options.pop("input_format"), keep=keep, **{name: options.pop(name) for name in _NAMES}
     )
-    reader = PostReader(files, replace(chosen, keep_if_present=if_present), note)
+    reader = PostReader(files, replace(chosen, keep_if_present=if_present), tell)
     if reader.passed_over or reader.sources[1:]:
         note(f"Files to read: {_some([source.name for source in reader.sources])}")
     for reason, names in reader.passed_over.items():
@@ -80,9 +97,8 @@ def note_counts(reader: "PostReader") -> None:
         # One exact id in a thousand ends in zeros by chance.
         if reader.counts[name] > (reader.counts["posts_read"] / 100 if name == "rounded_ids" else 0):
             note(message.format(f"{reader.counts[name]:,}"))
-    unused = [
-        *(f"--keep {name}" for name in reader.never_filled),
-        *(f"--{role}-column" for role in reader.never_found),
-    ]
+    from twite.reading.parts import watched_options
+
+    unused = set(watched_options(reader.options)) - reader.tally.filled
     if unused and reader.counts["posts_read"]:
         note(f"No post has a value for {', '.join(sorted(unused))}; check the spelling.")

@@ -1,66 +1,84 @@
-"""Which of a table's columns, or a record's fields, hold the text, id, author, time and language."""
+"""The roles that a table's columns or a record's fields can have, and their usual names."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
-from twite.errors import TwiteError
+import msgspec
+
+from twite.reading.tools import Tool, plain_name
 
 NO_COLUMN = "none"
-# By role, the usual names from the most telling down. Two columns on one level are ambiguous.
+# By role, the usual names from the most telling down.
 _USUAL_NAMES = {
     "text": (
         "fulltext tweetfulltext extendedtweetfulltext rawcontent",
         "text tweet content tweettext posttext tweetcontent recordtext tweets texts originaltweet",
-        "body message post posts status comment caption sentence selftext",
+        "body message post posts status comment caption sentence selftext commenttext textoriginal",
+        "texto texte testo contents",
     ),
-    "id": ("idstr", "tweetid statusid postid", "id", "uri"),
+    "id": ("idstr", "commentid", "tweetid statusid postid", "id", "uri"),
     "author": (
-        "screenname userscreenname authorusername userusername authorhandle accountacct",
+        "screenname userscreenname authorusername userusername authorhandle userhandle accountacct",
         "author username handle",
-        "user account fromuser",
+        "user account fromuser autor auteur autore usuario",
         "authorid userid useridstr",
         "authorname name",
     ),
     "time": (
-        "createdat tweetcreated tweetcreatedat recordcreatedat",
-        "timestamp datetime created published postedat publishedat tweettime tweetdate publishdate",
-        "date",
+        "createdat tweetcreated tweetcreatedat recordcreatedat createdutc",
+        "timestamp datetime created published postedat publishedat tweettime tweetdate publishdate "
+        "createtime createdtime creationtime datecreated createddate dateposted",
+        "date fecha datum",
         "time",
     ),
-    "lang": ("lang", "language tweetlang tweetlanguage"),
+    "lang": ("lang", "language tweetlang tweetlanguage langs languages languagecode"),
 }
 ROLES = tuple(_USUAL_NAMES)
-_RECORD_FORMAT = {"text": "text", "id": "id", "author": "author", "time": "created_at", "lang": "lang"}
+OWN_NAMES = {"text": "text", "id": "id", "author": "author", "time": "created_at", "lang": "lang"}
 _LEVELS = {
     role: {name: level for level, names in enumerate(levels) for name in names.split()}
     for role, levels in _USUAL_NAMES.items()
 }
 _MOST_LISTED = 40
+# The first of these that is filled counts. Each is one column, or several that are joined.
+Choice = tuple[tuple[str, ...], ...]
 
 
-class Columns(NamedTuple):
-    """A time may be in several columns, which are joined. Of two texts, the first that is filled counts."""
+class Columns(msgspec.Struct, frozen=True):
+    """`likely` has, for a role with no column, those that the user may have meant."""
 
-    text: tuple[str, ...]
-    id: tuple[str, ...]
-    author: tuple[str, ...]
-    time: tuple[str, ...]
-    lang: tuple[str, ...]
+    text: Choice = ()
+    id: Choice = ()
+    author: Choice = ()
+    time: Choice = ()
+    lang: Choice = ()
+    retweet: tuple[str, ...] = ()
+    private: tuple[str, ...] = ()
+    platform: tuple[str, ...] = ()
+    tool: Tool | None = None
+    likely: dict[str, tuple[str, ...]] = {}
 
     def __str__(self) -> str:
-        chosen = zip(self._fields, self, strict=True)
-        return ", ".join(f"{role} = {' + '.join(names)}" for role, names in chosen if names)
+        chosen = ((role, " or ".join(map(" + ".join, getattr(self, role)))) for role in ROLES)
+        said = ", ".join(f"{role} = {names}" for role, names in chosen if names)
+        return f"{self.tool.name}, with {said}" if self.tool else said
 
 
-OWN_COLUMNS = Columns(*((name,) for name in _RECORD_FORMAT.values()))
+OWN_COLUMNS = Columns(
+    (("text",),), (("id",),), (("author",),), (("created_at",),), (("lang",),), ("retweet",)
+)
 
 
-@lru_cache(1024)
-def plain_name(name: str) -> str:
-    """ "Tweet Text", "tweet_text" and "tweetText" are one name. So is a double, marked "(2)"."""
-    return re.sub(r" \(\d+\)$|[\W_]", "", name.casefold())
+def level_of(name: str, role: str) -> float | None:
+    """How telling the name is, from 0 down the list. "Text" comes before "Text (translated)"."""
+    level = _LEVELS[role].get(plain_name(name))
+    return level + 0.5 if level is not None and re.search(r"\D\)$", name) else level
+
+
+@lru_cache(4096)
+def words_of(name: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*", name[:200]))
 
 
 def roles_named(names: Sequence[str]) -> set[str]:
@@ -80,56 +98,3 @@ def find_column(wanted: str, names: Sequence[str]) -> str | None:
 def listed(names: Sequence[str]) -> str:
     shown = [f"{place} {name[:40]!r}" for place, name in enumerate(names[:_MOST_LISTED], 1)]
     return ", ".join(shown) + (", …" if len(names) > _MOST_LISTED else "")
-
-
-def choose_columns(names: Sequence[str], asked: Mapping[str, str], *, is_table: bool) -> Columns:
-    return _choose(tuple(names), tuple(asked.items()), is_table)
-
-
-@lru_cache(256)
-def _choose(names: tuple[str, ...], asked: tuple[tuple[str, str], ...], is_table: bool) -> Columns:
-    chosen = {role: _asked_for(role, wanted, names, is_table) for role, wanted in asked}
-    free = [name for name in names if not any(name in taken for taken in chosen.values())]
-    for role in ROLES:
-        if role not in chosen:
-            own = _RECORD_FORMAT[role]
-            is_own = own in free and not is_table and role != "text"
-            chosen[role] = (own,) if is_own else _usual(role, free, names, is_table)
-    if not chosen["text"]:
-        raise TwiteError(
-            f"cannot tell which is the text; name it with --text-column. There are: {listed(names)}"
-        )
-    return Columns(**chosen)
-
-
-def _asked_for(role: str, wanted: str, names: tuple[str, ...], is_table: bool) -> tuple[str, ...]:
-    found = find_column(wanted, names)
-    if found is None and wanted == NO_COLUMN:
-        return ()
-    # A JSON record may lack a field, or hold it further in.
-    if found is None and (is_table or (role == "text" and wanted.partition(".")[0] not in names)):
-        raise TwiteError(f"--{role}-column {wanted} names no column. There are: {listed(names)}")
-    return (found or wanted,)
-
-
-def _usual(role: str, free: list[str], names: tuple[str, ...], is_table: bool) -> tuple[str, ...]:
-    by_plain = {plain_name(name): name for name in free}
-    levels = {name: _LEVELS[role][plain_name(name)] for name in free if plain_name(name) in _LEVELS[role]}
-    best = [name for name, level in levels.items() if level == min(levels.values())]
-    # twint's own created_at names its zone in words.
-    if (
-        role == "time"
-        and {"date", "time"} <= by_plain.keys()
-        and ({"timezone", "tweet"} <= by_plain.keys() or best == [by_plain["date"]])
-    ):
-        return tuple(by_plain[part] for part in ("date", "time", "timezone") if part in by_plain)
-    if not is_table and "text" in best:
-        return ("text",)
-    if len(best) > 1:
-        raise TwiteError(
-            f"the {role} could be {' or '.join(best)}; name it with --{role}-column. "
-            f"There are: {listed(names)}"
-        )
-    if role == "text" and best and levels[best[0]] == 0 and "text" in by_plain:
-        return best[0], by_plain["text"]
-    return tuple(best)

@@ -8,21 +8,22 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 
+from twite.reading.headers import named_header
 from twite.reading.rows import LONGEST_RECORD, TOO_LONG, Cells, Line, Unreadable
 
 DELIMITERS = ",\t;|"
 _SAMPLED_LINES = 200
 _LINES_IN_DOUBT = 30
+_MOST_TITLES = 3
 _ALIKE = 0.8
 _NAMES_ITS_DELIMITER = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|\t]|[\r\n]*\Z)')
-HeaderFinder = Callable[[list[list[str]]], int | None]
 
 
 def delimited_rows(
-    lines: Iterator[Line], find_header: HeaderFinder, likely: str, tell: Callable[[str], None]
+    lines: Iterator[Line], text_column: str | None, likely: str, tell: Callable[[str], None]
 ) -> Iterator[Cells | Unreadable]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
     sample = list(islice(lines, _SAMPLED_LINES))
@@ -31,7 +32,7 @@ def delimited_rows(
         sample, delimiters = sample[1:], named[1]
     # People who type a table put a space after each comma.
     spaced = [f"{each} " for each in delimiters if _is_typed(sample, each)]
-    shapes = {each: _shape(sample, each, find_header) for each in (*spaced, *delimiters)}
+    shapes = {each: _shape(sample, each, text_column) for each in (*spaced, *delimiters)}
     delimiter = max(shapes, key=lambda each: shapes[each][0])
     return _rows(chain(sample, lines), delimiter, shapes[delimiter][1], tell)
 
@@ -41,12 +42,18 @@ def _is_typed(sample: list[Line], delimiter: str) -> bool:
     return first.count(f"{delimiter} ") == first.count(delimiter) > 0
 
 
-def _shape(sample: list[Line], delimiter: str, find_header: HeaderFinder) -> tuple[tuple[bool, float], int]:
+def _shape(sample: list[Line], delimiter: str, text_column: str | None) -> tuple[tuple[bool, float], int]:
     """How well the delimiter suits, and the number of columns that it gives."""
     rows = [row.cells for row in _rows(iter(sample), delimiter, None) if isinstance(row, Cells)]
-    if (header := find_header(rows)) is not None:
+    if (header := named_header(rows, text_column)) is not None:
         return (True, len(rows[header])), len(rows[header])
     width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (1, 0)
+    # Titles above the table are narrower than it.
+    rows = (
+        list(dropwhile(lambda row: len(row) < width, rows[:_MOST_TITLES])) + rows[_MOST_TITLES:]
+        if count > 1
+        else rows
+    )
     is_table = width > 1 and count >= _ALIKE * len(rows)
     return (False, is_table * count / max(len(rows), 1)), width if is_table else 1
 

@@ -1,112 +1,117 @@
 """One file's rows, whatever its format, and the plan by which they become posts."""
 
-import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from typing import IO
 
+from msgspec.structs import replace
+
 from twite.base.files import ending_of
+from twite.errors import TwiteError, cannot_read
 from twite.reading import platforms, x_archive
-from twite.reading.columns import Columns, roles_named
-from twite.reading.delimited import DELIMITERS, delimited_rows
-from twite.reading.json_values import json_values
+from twite.reading.columns import Columns
+from twite.reading.delimited import delimited_rows
+from twite.reading.formats import format_of
+from twite.reading.json_values import is_one_value, json_values
 from twite.reading.options import ReadOptions
-from twite.reading.parsing import Plan
-from twite.reading.rows import Cells, Row, Unreadable
+from twite.reading.plans import SAMPLED_ROWS, Plan, plan_for_records
+from twite.reading.platforms import telegram
+from twite.reading.rows import Row, Rows, Unreadable
 from twite.reading.sheets import parquet_rows, sheet_rows
 from twite.reading.sources import FORMAT_BY_ENDING, Source
-from twite.reading.tables import find_header, named_rows
+from twite.reading.tables import open_table
 from twite.reading.text import Text
-from twite.reading.times import date_orders_of
-from twite.records import kept_columns
 
-__all__ = ["ReadOptions", "open_rows"]
-Rows = Iterator[Row | Unreadable]
-_SAMPLED_ROWS = 1000
 _FORMAT_BY_MAGIC = {b"PAR1": "parquet", b"PK\3\4": "xlsx"}
-_OPENS_JSON = re.compile(r'\s*(?:(?:\[\s*)?\{\s*(?:"|$)|\[\s*\]?\s*$|\["[^"]*"\s*[,\]]|window\.YTD\.)')
+Tell = Callable[[str], None]
 
 
 @contextmanager
 def open_rows(
-    source: Source, file: IO[bytes], options: ReadOptions, tell: Callable[[str], None]
+    source: Source, file: IO[bytes], options: ReadOptions, tell: Tell
 ) -> Iterator[tuple[Plan, Rows]]:
+    """Its errors, now and as the rows are read, name the file."""
+
+    def guarded(rows: Rows) -> Rows:
+        with _naming(source):
+            yield from rows
+
+    with ExitStack() as stack:
+        with _naming(source):
+            plan, rows = _of_file(source, file, options, tell, stack)
+        yield plan, guarded(rows)
+
+
+@contextmanager
+def _naming(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except TwiteError as error:
+        is_named = str(error).startswith(f"{source.name} is")
+        raise TwiteError(str(error) if is_named else f"{source.name}: {error}") from error
+    except (OSError, EOFError, RecursionError) as error:
+        raise cannot_read(source.name, error) from error
+
+
+def _of_file(
+    source: Source, file: IO[bytes], options: ReadOptions, tell: Tell, stack: ExitStack
+) -> tuple[Plan, Rows]:
     stream = source.unpacked(file)
     format = options.format or _FORMAT_BY_MAGIC.get(stream.peek(4)[:4])
     format = format or FORMAT_BY_ENDING.get(ending_of(source.own_path))
     if format not in _FORMAT_BY_MAGIC.values():
-        yield _of_text(Text(stream), format, source, options, tell)
-    elif stream is file and not source.is_stream and not source.member:
-        yield _of_binary(file, format, options, tell)
-    else:
-        # These formats are read from their end.
-        with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(stream, copy)
-            copy.seek(0)
-            yield _of_binary(copy, format, options, tell)
-
-
-def _of_binary(
-    file: IO[bytes], format: str | None, options: ReadOptions, tell: Callable[[str], None]
-) -> tuple[Plan, Rows]:
+        return _of_text(Text(stream, source, options.encoding, tell), format, source, options, tell)
+    # These formats are read from their end.
+    if stream is not file or source.is_stream or source.member:
+        file = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        shutil.copyfileobj(stream, file)
+        file.seek(0)
     if format == "parquet":
-        return _of_records(parquet_rows(file), options, is_table=True)
-    header = partial(find_header, text_column=options.columns.get("text"))
-    return _of_cells(sheet_rows(file, options.sheet, header, tell), options, tell)
+        return _of_records(parquet_rows(file), Plan(options, "parquet", can_be_cut=True), SAMPLED_ROWS)
+    cells = sheet_rows(file, options.sheet, options.columns.get("text"), tell)
+    return open_table(cells, Plan(options, "xlsx"), tell)
 
 
 def _of_text(
-    text: Text, format: str | None, source: Source, options: ReadOptions, tell: Callable[[str], None]
+    text: Text, format: str | None, source: Source, options: ReadOptions, tell: Tell
 ) -> tuple[Plan, Rows]:
     opening = text.opening()
-    format = format or _format_of(opening, options)
-    if format == "text":
-        rows = (
-            Unreadable(line.number, line.text, line.fault)
-            if line.fault
-            else Row(line.number, {"text": line.text.rstrip("\r\n")})
-            for line in text.lines()
-            if line.fault or line.text.strip()
-        )
-        return Plan(options, Columns(("text",), (), (), (), ()), is_plain_text=True), rows
-    if format in ("csv", "tsv"):
-        header = partial(find_header, text_column=options.columns.get("text"))
-        cells = delimited_rows(text.lines(), header, "," if format == "csv" else "\t", tell)
-        return _of_cells(cells, options, tell)
-    records = platforms.unpacked(json_values(text), options.columns.get("text", "text"))
-    is_archive = opening.lstrip().startswith("window.YTD.")
-    return _of_records(x_archive.completed(records, source) if is_archive else records, options)
-
-
-def _of_cells(
-    cells: Iterator[Cells | Unreadable], options: ReadOptions, tell: Callable[[str], None]
-) -> tuple[Plan, Rows]:
-    columns, rows = named_rows(cells, options, tell)
-    sample = list(islice(rows, _SAMPLED_ROWS))
-    names = columns.time if columns else ()
-    times = (row.record.get(name, "") for row in sample if isinstance(row, Row) for name in names)
-    return Plan(options, columns, date_orders_of(times), is_table=True), chain(sample, rows)
-
-
-def _of_records(rows: Rows, options: ReadOptions, *, is_table: bool = False) -> tuple[Plan, Rows]:
-    first = list(islice(rows, 1))
-    kept = kept_columns(first[0].record) if first and isinstance(first[0], Row) else ()
-    return Plan(options, kept_before=kept, is_table=is_table), chain(first, rows)
-
-
-def _format_of(opening: str, options: ReadOptions) -> str:
-    if _OPENS_JSON.match(opening):
-        return "json"
-    delimiter = max(DELIMITERS, key=opening.count)
-    roles = roles_named(opening.split(delimiter))
-    # "Nice, post" is a post.
-    is_header = (
-        "text" in roles and delimiter in opening and (len(roles) > 1 or f"{delimiter} " not in opening)
+    format = format or format_of(
+        opening, is_said_to_be_a_table=bool(options.columns) or options.header is not None
     )
-    if is_header or options.columns or options.header is not None:
-        return "tsv" if delimiter == "\t" else "csv"
-    return "text"
+    if format == "text":
+        return Plan(options, format, Columns((("text",),))), _of_lines(text)
+    if format in ("csv", "tsv"):
+        cells = delimited_rows(
+            text.lines(), options.columns.get("text"), "," if format == "csv" else "\t", tell
+        )
+        return open_table(cells, Plan(options, format), tell)
+    if telegram.is_export("".join(opening)):
+        return Plan(options, "json"), telegram.rows(text)
+    records = platforms.unpacked(json_values(text), options.columns.get("text", "text"))
+    if opening and opening[0].lstrip().startswith("window.YTD."):
+        records = x_archive.completed(records, source)
+    is_named_so = ending_of(source.own_path) in (".jsonl", ".ndjson")
+    # A page of results is a line that may be longer than the opening.
+    is_lines = bool(opening) and (is_one_value(opening[0]) if opening[0].endswith("\n") else is_named_so)
+    is_wide = text.encoding is not None and "a".encode(text.encoding) != b"a"
+    plan = Plan(options, "jsonl" if is_lines else "json", can_be_cut=is_lines and not is_wide)
+    # A live stream's first post must not wait for the next.
+    return _of_records(records, plan, 1 if source.is_stream else SAMPLED_ROWS)
+
+
+def _of_lines(text: Text) -> Rows:
+    for line in text.lines():
+        if line.fault:
+            yield Unreadable(line.number, line.text, line.fault)
+        elif line.text.strip():
+            yield Row(line.number, {"text": line.text.rstrip("\r\n")})
+
+
+def _of_records(rows: Rows, plan: Plan, sampled: int) -> tuple[Plan, Rows]:
+    sample = list(islice(rows, sampled))
+    plan = plan_for_records([row.record for row in sample if isinstance(row, Row)], plan)
+    return replace(plan, can_be_cut=False) if plan.repeats_posts else plan, chain(sample, rows)

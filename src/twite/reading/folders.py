@@ -10,6 +10,7 @@ import msgspec
 
 from twite.base import files
 from twite.errors import TwiteError, cannot_read
+from twite.reading.formats import format_of
 from twite.reading.json_values import OTHER_SECTION
 from twite.reading.sources import FORMAT_BY_ENDING, Source, members_of
 from twite.reading.text import Text
@@ -20,22 +21,32 @@ _ADVICE_BY_ENDING = {
     **dict.fromkeys((".tar", ".tgz", ".7z", ".rar"), "unpack it, and name the folder"),
 }
 _ARCHIVE, _OWN, _NOTES = "an archive's other files", "Twite's own files", "plain text beside data files"
-_POSTS_OF_AN_ARCHIVE = re.compile(r"(?:.*/)?(?:(?:community-)?tweets?(?:-part\d+)?\.js|outbox\.json)")
+_POSTS_OF_AN_ARCHIVE = re.compile(
+    r"(?:community-)?tweets?(?:-part\d+)?\.js|(?:outbox|your_posts\w*|posts_\d+|reels"
+    r"|(?:post_|reels_)?comments(?:_\d+)?|threads_and_replies"
+    r"|group_posts_and_comments|your_comments_in_groups)\.json"
+)
+# By what shows that a folder is an archive of X, Meta, Telegram or Mastodon, its other files.
 _REST_OF_AN_ARCHIVE = {
     "data/tweets.js data/tweet.js": r"assets(?:/|$)|Your archive\.html$|data/(?:.*\.js$|\w+_media(?:/|$))",
+    "personal_information your_facebook_activity your_instagram_activity": (
+        r"start_here\.html$|(?:your_\w+_activity|\w+_information|apps_and_websites_off_of_\w+"
+        r"|connections|preferences|messages|media)/.+\.\w+$"
+    ),
+    "result.json": r"chats/chat_\d+/",
     "outbox.json": r"media_attachments\b|(?:actor|likes|bookmarks)\.json$|(?:avatar|header)\.\w+$",
 }
 _NOT_DATA = re.compile(r"(?:^|/)(?:\.|__MACOSX/|~\$|_SUCCESS|(?i:readme|licen[cs]e)(?:\.\w+)?$)")
 _COMPANIONS = (files.SETTINGS_ENDING, files.REJECTS_ENDING, files.UNFINISHED_ENDING, files.JOURNAL_ENDING)
 # Columns by which Twite's tables are known, whatever they are called.
 _OWN_TABLES = (
-    "mention start end qid confidence, entity group_posts, aliases linked_to, aliases title, "
-    "entity is_area, state_probability city_probability"
+    "mention start end qid confidence, source target npmi, entity into, entity group_posts, "
+    "aliases linked_to, aliases title, entity is_area, state_probability city_probability"
 )
 _PREDICTIONS = re.compile(r'\{"predictions":\[|\S+\t\d+\t\d+\t\S+\t[\d.]+\t(?:PER|LOC|ORG|MISC)$')
 
 
-def find_sources(paths: Iterable[str]) -> tuple[list[Source], dict[str, list[str]]]:
+def find_sources(paths: Iterable[str | Source]) -> tuple[list[Source], dict[str, list[str]]]:
     """The files to read, in order, and the names of the others, by why they are passed over."""
     sources: list[Source] = []
     passed_over: dict[str, list[str]] = {}
@@ -50,7 +61,9 @@ def find_sources(paths: Iterable[str]) -> tuple[list[Source], dict[str, list[str
     return sources, passed_over
 
 
-def _named(path: str) -> list[tuple[Source, str | None]]:
+def _named(path: str | Source) -> list[tuple[Source, str | None]]:
+    if isinstance(path, Source):
+        return [(path, None)]
     source, ending = Source(path), files.ending_of(path)
     if path == files.STANDARD_INPUT:
         return [(source, None)]
@@ -104,7 +117,8 @@ def _why_not_posts(source: Source, *, is_named: bool) -> str | None:
         return _OWN
     if not is_named and (source.is_stream or ending not in (*FORMAT_BY_ENDING, ".txt")):
         return "files of other kinds"
-    opening, record = _opening(source)
+    lines, record = _opening(source)
+    opening = lines[0].strip() if lines else ""
     if OTHER_SECTION.match(opening):
         return _ARCHIVE
     names = set(record or re.split(r'"?[,;\t]"?', opening))
@@ -118,21 +132,23 @@ def _why_not_posts(source: Source, *, is_named: bool) -> str | None:
         return _OWN
     if not source.size or (ending == ".js" and not opening.startswith("window.YTD.")):
         return "files of other kinds" if source.size else "empty files"
-    return _NOTES if ending == ".txt" and not record and "\t" not in opening else None
+    return _NOTES if ending == ".txt" and format_of(lines) == "text" else None
 
 
-def _opening(source: Source) -> tuple[str, dict[str, object]]:
-    """The first line, and the record that it holds, if any. Faults are left for the reader to tell."""
-    opening = ""
+def _opening(source: Source) -> tuple[list[str], dict[str, object]]:
+    """The first lines, and the record that the first holds, if any. The reader will tell any fault."""
+    opening: list[str] = []
     with suppress(TwiteError, ValueError, OSError, RecursionError), source.open() as file:
         if files.ending_of(source.own_path) == ".parquet":
             import pyarrow.parquet as pq
 
             is_own = b"twite_record_version" in (pq.read_schema(file).metadata or ())
-            return "", {"text": "", "mentions": [], "row": 1} if is_own else {}
-        lines = Text(source.unpacked(file)).lines()
-        opening = next((line.text.strip() for line in lines if not line.text.isspace()), "")
-        return opening, msgspec.json.decode(opening, type=dict)
+            return [], {"text": "", "mentions": [], "row": 1} if is_own else {}
+        text = Text(source.unpacked(file), source)
+        opening = text.opening()
+        return opening, msgspec.json.decode(
+            next((line.text for line in text.lines() if line.text.strip()), ""), type=dict
+        )
     return opening, {}
 
 
@@ -141,7 +157,7 @@ def _is_rest_of_an_archive(source: Source) -> bool:
     path = source.own_path
     return not _POSTS_OF_AN_ARCHIVE.fullmatch(path.name) and any(
         re.match(rest, path.relative_to(root).as_posix())
-        and any(source.beside(Path(root, mark)) for mark in marks.split())
+        and any(source.has_beside(Path(root, mark)) for mark in marks.split())
         for root in path.parents
         for marks, rest in _REST_OF_AN_ARCHIVE.items()
     )

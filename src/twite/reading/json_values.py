@@ -11,10 +11,16 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from twite.reading.rows import LONGEST_RECORD, NOT_UTF8, TOO_LONG, Unreadable
-from twite.reading.text import Text, is_utf8
+from twite.reading.decoding import is_decoded
+from twite.reading.rows import BAD_BYTE, LONGEST_RECORD, TOO_LONG, Unreadable
+from twite.reading.text import Text
 
-ENVELOPES = ("orderedItems", "posts", "tweets", "statuses", "feed", "items", "results", "records", "data")
+# The fields under which exports list their records. Meta's have a version after their name.
+ENVELOPE = re.compile(
+    "orderedItems|posts|tweets|statuses|feed|items|results|records|children|comments|messages|data"
+    r"|(?:group_)?(?:comments|posts|status_updates)_v\d|ig_reels_media|ig_stories|comments_\w+_comments"
+    "|text_post_app_text_posts"
+)
 _DECODER = json.JSONDecoder(strict=False)
 # Stricter: it refuses NaN and half an emoji, which real files have.
 _QUICK_DECODER = msgspec.json.Decoder(dict)
@@ -22,7 +28,7 @@ _QUICK_DECODER = msgspec.json.Decoder(dict)
 OTHER_SECTION = re.compile(r"window\.(?:YTD\.(?!(?:community_)?tweets?\.)|__THAR)")
 _BETWEEN_RECORDS = re.compile(r"(?:[\s,;\ufeff\x1e]+|(window\.[\w.]+)\s*=)*+")
 _OPENS_ARRAY = re.compile(r'\[\s*(?:[{"\[\]]|\Z)')
-_ENVELOPE = re.compile(rf'"(?:{"|".join(ENVELOPES)})"\s*:\s*\[')
+_ENVELOPE = re.compile(rf'"(?:{ENVELOPE.pattern})"\s*:\s*\[')
 _LINE_END = re.compile(r"[\r\n]")
 _BRACE_OR_NEW_RECORD = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"|[{}]|[\r\n](?=\{)')
 _FIRST_KEY = re.compile(r'\{\s*"[^"]{1,100}"')
@@ -37,10 +43,10 @@ class Value(NamedTuple):
 
 
 class _Scanner:
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, line: int) -> None:
         self.in_other_section = False
         self._text = text
-        self._buffer, self._at, self._line = "", 0, 1
+        self._buffer, self._at, self._line = "", 0, line
         # What stands before the next record on its line, if that is only space.
         self._indent: str | None = ""
 
@@ -120,7 +126,7 @@ class _Scanner:
                 return str(error)
             else:
                 line, written = self._line, self._take(end)
-                return Value(line, value) if is_utf8(written) else Unreadable(line, written, NOT_UTF8)
+                return Value(line, value) if is_decoded(written) else Unreadable(line, written, BAD_BYTE)
 
     def _enter_envelope(self, fault: str) -> bool:
         """So that a list which is too long, or broken somewhere, is read a record at a time."""
@@ -187,6 +193,13 @@ class _Scanner:
         return size > 0
 
 
-def json_values(text: Text, *, of_any_section: bool = False) -> Iterator[Value | Unreadable]:
-    values = _Scanner(text)
+def is_one_value(line: str) -> bool:
+    try:
+        return isinstance(_DECODER.decode(line), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def json_values(text: Text, line: int = 1, *, of_any_section: bool = False) -> Iterator[Value | Unreadable]:
+    values = _Scanner(text, line)
     return (each for each in values if of_any_section or not values.in_other_section)

@@ -19,7 +19,7 @@ def read_lines(path: str | Path) -> Generator[tuple[int, str], None, None]:
     """Each line of a file, which may be compressed, with its number and without its ending."""
     source = Source(str(path))
     with source.open() as file:
-        for line in Text(source.unpacked(file)).lines():
+        for line in Text(source.unpacked(file), source).lines():
             if line.fault:
                 raise _AtLineError(f"{source.name}, line {line.number}: {line.fault}")
             yield line.number, line.text.rstrip("\r\n")

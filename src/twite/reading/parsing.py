@@ -1,63 +1,51 @@
 """From a record to a post. Files, `Linker.link`, the service and gold all come through here."""
 
-import ast
 import math
 import re
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from twite.errors import TwiteError, UsageError
-from twite.reading import DATE_ORDERS, platforms
-from twite.reading.columns import NO_COLUMN, OWN_COLUMNS, Columns, choose_columns, find_column
+from twite.reading import platforms
+from twite.reading.columns import NO_COLUMN, OWN_COLUMNS, OWN_NAMES, find_column
+from twite.reading.fields import from_columns, unwritten
+from twite.reading.looks import is_filled
 from twite.reading.options import ReadOptions
-from twite.reading.platforms.raw import (
-    NO_POST,
-    PRIVATE_VISIBILITIES,
-    RawPost,
-    at,
-    display_names,
-    first,
-    handle_of,
-    items,
-)
-from twite.reading.platforms.twitter import unescaped
+from twite.reading.plans import Plan, columns_by_name, plan_for_records
+from twite.reading.platforms.raw import NO_POST, RawPost, at, display_names, first, handle_of, items
 from twite.reading.rows import Record
 from twite.reading.times import AmbiguousDateError, iso_time
-from twite.records import ROUNDED_ID, Post, Span, is_linked, kept_columns
+from twite.records import ROUNDED_ID, Post, Span, is_linked
 
 # What `post_of` raises for a record that is no post.
 FAULTS = (TwiteError, ValueError, msgspec.ValidationError, RecursionError)
 DEEPEST_KEPT = 100
-_ACCOUNT_COLUMNS = ("mentions", "reply_to", "mentionedUsers", "entities.mentions", "entities.user_mentions")
-_RETWEET_COLUMNS = ("retweet", "is_retweet")
-_FURTHER_COLUMNS = {*_ACCOUNT_COLUMNS, *_RETWEET_COLUMNS, "display_names", "visibility"}
-_LONGEST_LITERAL = 50_000
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
-_MISSING = ("", "nan", "NaN", "NaT", "None", "null", "NULL", "NA", "N/A")
+# Tools wrap long numbers, so that spreadsheets take them for text.
+_WRAPPED = re.compile(r"""=?"(.*)"|(?:'|ID: ?)(\d+)'?|\[['"]([\w-]+)['"].*\]""")
+_HAS_NO_OFFSET = re.compile(r".*T[\d:.]+")
+_RECORD_FORMAT = {*OWN_NAMES.values(), "mentions", "display_names", "retweet"}
+_FOR_ONE_RECORD = Plan(ReadOptions(include_private=True))
 _EXACT_IN_A_FLOAT = 2**53
-
-
-class Plan(NamedTuple):
-    """What a file's first rows settle for all of them. Without `columns`, each record's own names decide."""
-
-    options: ReadOptions
-    columns: Columns | None = None
-    date_orders: tuple[str, ...] = DATE_ORDERS
-    kept_before: tuple[str, ...] = ()
-    is_table: bool = False
-    is_plain_text: bool = False
 
 
 def parse_record(record: Mapping[str, Any], number: int) -> Post:
     """One record, read as in a file, but even if it is private. `number` stands in for an id."""
     try:
-        plan = Plan(ReadOptions(keep=kept_columns(record), include_private=True))
-        post = post_of({str(name): value for name, value in record.items()}, plan, Counter())
+        fields, plan = {str(name): value for name, value in record.items()}, _FOR_ONE_RECORD
+        if not _RECORD_FORMAT.issuperset(fields):
+            fields, *others = list(platforms.records_in(fields, "text")) or [{}]
+            if others or not isinstance(fields, dict):
+                raise TwiteError("this is a list or a page of records; read it with read_posts")
+            plan = plan_for_records([fields], plan)
+            plan = replace(plan, options=ReadOptions(keep=plan.kept_before, include_private=True))
+        post = post_of(fields, plan, Counter())
     except FAULTS as error:
         raise UsageError(f"post {number}: {error}") from error
     if post is None:
@@ -73,7 +61,7 @@ def post_of(record: Record, plan: Plan, counts: Counter[str]) -> Post | None:
         counts["other_events" if raw is NO_POST else "private"] += 1
         return None
     post = _checked(raw, plan, counts)
-    if is_linked(record):
+    if "row" in record and is_linked(record):
         post.row, post.file = msgspec.convert(
             (record.get("row"), record.get("file")), tuple[int | None, str | None]
         )
@@ -81,59 +69,34 @@ def post_of(record: Record, plan: Plan, counts: Counter[str]) -> Post | None:
 
 
 def raw_post(record: Record, plan: Plan) -> RawPost:
-    asked = plan.options.columns
-    if plan.columns:
-        return _from_columns(record, plan.columns, plan.is_table)
-    if is_linked(record):
-        raw = _from_columns(record, OWN_COLUMNS, plan.is_table)._replace(is_private=False)
+    raw: RawPost | None
+    tool = plan.columns and plan.columns.tool
+    if tool and tool.whole_record and isinstance(whole := unwritten(record.get(tool.whole_record)), dict):
+        raw = platforms.recognise(whole)
+        if raw and raw is not NO_POST:
+            return _with_asked(raw._replace(record=record), plan)
+    if plan.columns and plan.has_fixed_columns:
+        return from_columns(record, plan.columns, True)
+    if "mentions" in record and is_linked(record):
+        return _with_asked(from_columns(record, OWN_COLUMNS, False), plan)
     # The offsets of marked names hold only for the text as it stands.
-    elif _spans(record) or not (recognised := platforms.recognise(record)):
-        return _from_columns(record, choose_columns(list(record), asked, is_table=False), plan.is_table)
-    elif (raw := recognised) is not NO_POST and None in (raw.id, raw.author, raw.time):
+    if _spans(record) or (raw := platforms.recognise(record)) is None:
+        return from_columns(record, plan.columns_of(record), plan.format == "parquet")
+    if raw is not NO_POST and None in (raw.id, raw.author, raw.time):
         # A table of tweets may have some of Twitter's names, and some of its own.
         with suppress(TwiteError):
-            other = _from_columns(record, choose_columns(list(record), {}, is_table=False), False)
+            other = from_columns(record, columns_by_name(tuple(record)), False)
             missing = (name for name in ("id", "author", "time", "lang") if getattr(raw, name) is None)
             raw = raw._replace(**{name: getattr(other, name) for name in missing})
+    return raw if raw is NO_POST else _with_asked(raw, plan)
+
+
+def _with_asked(raw: RawPost, plan: Plan) -> RawPost:
+    asked = plan.options.columns.items()
     named: dict[str, Any] = {
-        role: None if path == NO_COLUMN else at(raw.record, path) for role, path in asked.items()
+        role: None if path == NO_COLUMN else at(raw.record, path) for role, path in asked
     }
-    return raw._replace(**named) if named and raw is not NO_POST else raw
-
-
-def _from_columns(record: Record, columns: Columns, is_table: bool) -> RawPost:
-    text = first(record, *columns.text)
-    time = (
-        _joined_time([at(record, name) for name in columns.time])
-        if columns.time[1:]
-        else first(record, *columns.time)
-    )
-    # twarc-csv leaves Twitter's escapes, and adds its own.
-    if "author.username" in record and "conversation_id" in record and isinstance(text, str):
-        text = unescaped(text.replace("\\n", "\n"))
-    has_more = not _FURTHER_COLUMNS.isdisjoint(record)
-    return RawPost(
-        columns,
-        _word(record.get("source_platform"), "platform"),
-        record,
-        "" if text is None and is_table else text,
-        first(record, *columns.id),
-        _unwritten(first(record, *columns.author)),
-        time or record.get("created_at_raw"),
-        first(record, *columns.lang),
-        has_more and str(first(record, *_RETWEET_COLUMNS)).lower() == "true",
-        _accounts(record) if has_more else (),
-        has_more and record.get("visibility") in PRIVATE_VISIBILITIES,
-    )
-
-
-def _accounts(record: Record) -> list[Any]:
-    listed = {name: _unwritten(record[name]) for name in _ACCOUNT_COLUMNS if name in record}
-    named = record["display_names"].items() if isinstance(record.get("display_names"), dict) else ()
-    return [
-        *items(listed, *listed),
-        *({"handle": handle.lstrip("@"), "name": name} for handle, name in named),
-    ]
+    return raw._replace(**named) if named else raw
 
 
 def _checked(raw: RawPost, plan: Plan, counts: Counter[str]) -> Post:
@@ -143,22 +106,24 @@ def _checked(raw: RawPost, plan: Plan, counts: Counter[str]) -> Post:
         _whole(raw.text),
         _word(raw.id, "id"),
         _word(handle_of(raw.author), "author"),
-        lang=_word(at(raw.lang, "0") if isinstance(raw.lang, list) else raw.lang, "language"),
+        lang=_language(raw.lang),
         mentions=_spans(raw.record),
         retweet=raw.retweet or raw.text.startswith("RT @"),
-        platform=raw.platform,
+        platform=_word(raw.platform, "platform"),
     )
     if "@" in post.text:
         names = display_names(raw.accounts, post.text)
         post.display_names = {_whole(handle): _whole(name) for handle, name in names.items()}
     if keep := plan.options.keep + plan.options.keep_if_present:
         post.kept = {name: _plain(_kept(raw.record, name), DEEPEST_KEPT) for name in keep}
-    if raw.time is not None and (written := str(raw.time).strip()) not in _MISSING:
+    if is_filled(raw.time):
         try:
             order = plan.options.date_order
             post.created_at = iso_time(raw.time, [order] if order else plan.date_orders)
+            if raw.is_utc and _HAS_NO_OFFSET.fullmatch(post.created_at):
+                post.created_at += "+00:00"
         except ValueError as error:
-            post.created_at_raw = _whole(written)
+            post.created_at_raw = _whole(str(raw.time).strip())
             counts["ambiguous_dates" if isinstance(error, AmbiguousDateError) else "unreadable_times"] += 1
     if post.id and ROUNDED_ID.fullmatch(post.id):
         counts["rounded_ids"] += 1
@@ -189,21 +154,15 @@ def _word(value: Any, role: str) -> str | None:
             else value
         )
     word = "" if value is None else _whole(str(value).strip())
+    if wrapped := _WRAPPED.fullmatch(word):
+        word = wrapped[1] or wrapped[2] or wrapped[3] or ""
     return (word[:-2] if word.endswith(".0") and word[:-2].isdecimal() else word) or None
 
 
-def _joined_time(parts: list[Any]) -> str:
-    day, clock, *zone = ("" if part is None else str(part).strip() for part in parts)
-    offset = zone[0] if zone and re.fullmatch(r"[+-]\d\d:?\d\d|[A-Z]{3,4}", zone[0]) else ""
-    return f"{day.removesuffix('T00:00:00')} {clock} {offset}" if clock else day
-
-
-def _unwritten(cell: Any) -> Any:
-    """twint and pandas write accounts into a cell as Python literals, and twarc as JSON."""
-    if isinstance(cell, str) and cell.startswith(("[{", "{'", '{"')) and len(cell) < _LONGEST_LITERAL:
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            return msgspec.json.decode(cell) if cell.lstrip("[{").startswith('"') else ast.literal_eval(cell)
-    return cell
+def _language(mark: Any) -> str | None:
+    """The first, if there are several."""
+    word = _word(at(mark, "0") if isinstance(mark, list) else mark, "language")
+    return None if word in (None, "[]") else str(word).partition("|")[0]
 
 
 def _spans(record: Record) -> list[Span]:

@@ -1,10 +1,11 @@
 """What a file holds, on the way to posts: lines, then cells or JSON values, then rows."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 LONGEST_RECORD = 16_000_000
 TOO_LONG = f"the record is longer than the limit of {LONGEST_RECORD:,} characters"
-NOT_UTF8 = "this is not UTF-8 text; save the file as UTF-8"
+BAD_BYTE = "this has a byte that is not UTF-8, as the text around it is"
 Record = dict[str, Any]
 
 
@@ -30,3 +31,6 @@ class Unreadable(NamedTuple):
     line: int
     written: object
     reason: str
+
+
+Rows = Iterator[Row | Unreadable]

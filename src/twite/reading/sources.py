@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from twite.base.files import STANDARD_INPUT, stamp_of
@@ -51,13 +51,18 @@ class Source(NamedTuple):
             return os.path.getsize(self.path)
         return _archive(self.path).getinfo(self.member).file_size
 
-    def beside(self, name: str | Path) -> "Source | None":
-        """The file of this name in the same folder, or at this path from the root."""
-        path = self.own_path.parent / name
+    def beside(self, name: str) -> "Source | None":
+        """The file of this name in the same folder."""
+        path = self.own_path.with_name(name)
+        if not self.has_beside(path):
+            return None
+        return Source(self.path, path.as_posix()[1:]) if self.member else Source(str(path))
+
+    def has_beside(self, path: Path) -> bool:
+        """Whether its disk or its archive has a file or a folder at this path from the root."""
         if self.member is None:
-            return Source(str(path)) if self.path != STANDARD_INPUT and os.path.isfile(path) else None
-        member = path.as_posix()[1:]
-        return Source(self.path, member) if member in members_of(self.path) else None
+            return self.path != STANDARD_INPUT and os.path.exists(path)
+        return path.as_posix()[1:] in _opened(os.path.abspath(self.path), stamp_of(self.path))[1]
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -88,9 +93,9 @@ class Source(NamedTuple):
         return stream  # type: ignore[no-any-return]
 
 
-def members_of(path: str) -> frozenset[str]:
+def members_of(path: str) -> list[str]:
     try:
-        return _opened(os.path.abspath(path), stamp_of(path))[1]
+        return [member.filename for member in _archive(path).infolist() if not member.is_dir()]
     except (OSError, zipfile.BadZipFile) as error:
         raise cannot_read(path, error) from error
 
@@ -101,6 +106,7 @@ def _archive(path: str) -> zipfile.ZipFile:
 
 @lru_cache(1)
 def _opened(path: str, stamp: tuple[int, int]) -> tuple[zipfile.ZipFile, frozenset[str]]:
-    """Once, since opening reads the list of all its files."""
+    """Once, since opening reads the list of all its files. With the paths of its files and folders."""
     archive = zipfile.ZipFile(path)
-    return archive, frozenset(member.filename for member in archive.infolist() if not member.is_dir())
+    paths = map(PurePosixPath, archive.namelist())
+    return archive, frozenset(str(each) for path in paths for each in (path, *path.parents))

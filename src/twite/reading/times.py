@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
+from functools import lru_cache
 
 from twite.reading import DATE_ORDERS
 
@@ -16,10 +17,16 @@ _EPOCH = re.compile(r"(?:1\d|[6-9])\d{8}(?:\d{3}){0,3}(?:[.,]\d+)?")
 _OTHER_NUMBER = re.compile(r"(?!(?:19|20)\d{6}$)\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
 # Days since 1900, as a spreadsheet shows a date that has lost its format. These are 1995 to 2064.
 _SERIAL = re.compile(r"(?:3[5-9]|[45]\d)\d{3}(?:[.,]\d+)?")
-_NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)|\s*\(.*\)$|·")
-_ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_ZONE_HOURS |= {"CET": 1, "CEST": 2, "BST": 1, "EET": 2, "EEST": 3, "JST": 9, "KST": 9, "AEST": 10}
-_ZONE_HOURS |= {"AEDT": 11, "UTC": 0, "GMT": 0}
+_NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)|\s*\(.*\)$|[·@]")
+# Hours ahead of UTC. IST is missing, since India, Ireland and Israel all use it.
+_ZONES = {
+    -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "MST PDT", -6: "CST MDT", -5: "EST CDT COT PET ECT",
+    -4: "EDT BOT VET CLT", -3.5: "NST", -3: "BRT ART UYT CLST ADT", -2.5: "NDT", -2: "BRST",
+    0: "UTC GMT WET", 1: "CET BST WEST WAT MEZ", 2: "CEST EET SAST CAT MESZ", 3: "EEST MSK EAT TRT",
+    5: "PKT", 5.75: "NPT", 7: "WIB ICT", 8: "SGT HKT PHT MYT AWST WITA", 9: "JST KST WIT", 9.5: "ACST",
+    10: "AEST", 10.5: "ACDT", 11: "AEDT", 12: "NZST", 13: "NZDT",
+}  # fmt: skip
+_ZONE_HOURS = {name: hours for hours, names in _ZONES.items() for name in names.split()}
 _DOTTED_CLOCK = re.compile(r"[ T]\d\d\.\d\d(?:\.\d\d)?")
 _LONGEST_TIME = 80
 
@@ -33,6 +40,8 @@ def iso_time(value: object, orders: Sequence[str] = DATE_ORDERS) -> str:
     if isinstance(value, date):
         return value.isoformat()
     written = str(value).strip()
+    if (bare := written.strip("\"'")) != written:
+        return datetime.fromisoformat(iso_time(bare, orders)).isoformat()
     if _ISO.fullmatch(written):
         datetime.fromisoformat(written)
         return written
@@ -51,7 +60,7 @@ def iso_time(value: object, orders: Sequence[str] = DATE_ORDERS) -> str:
     if _OTHER_NUMBER.fullmatch(written):
         raise ValueError(written)
     if found := _NUMERIC_DATE.match(written):
-        readings = {order: day for order, day in _readings(found).items() if order in orders}
+        readings = {order: day for order, day in _readings(found.groups()).items() if order in orders}
         days = {readings["dmy"]} if "." in found[0] and "dmy" in readings else set(readings.values())
         if len(days) != 1:
             raise AmbiguousDateError if days else ValueError
@@ -66,17 +75,20 @@ def iso_time(value: object, orders: Sequence[str] = DATE_ORDERS) -> str:
 
 def date_orders_of(values: Iterable[str]) -> tuple[str, ...]:
     """The orders that fit all of these dates, as only "dmy" fits 24/2/2015. Any, if they disagree."""
-    dates = [_readings(found) for value in values if (found := _NUMERIC_DATE.match(value.strip()))]
+    dates = [
+        _readings(found.groups()) for value in values if (found := _NUMERIC_DATE.match(value.strip("\"' ")))
+    ]
     return (
         tuple(order for order in DATE_ORDERS if all(order in each for each in dates if each)) or DATE_ORDERS
     )
 
 
-def _readings(found: re.Match[str]) -> dict[str, date]:
+@lru_cache(4096)
+def _readings(parts: tuple[str, ...]) -> dict[str, date]:
     """The day that each order gives. No post is from the future."""
     readings = {}
     for order in DATE_ORDERS:
-        year, month, day = (found[order.index(part) + 1] for part in "ymd")
+        year, month, day = (parts[order.index(part)] for part in "ymd")
         with suppress(ValueError):
             century = 0 if len(year) == 4 else 1900 if year >= "70" else 2000
             if len(year) > 1 and len(day) < 3:

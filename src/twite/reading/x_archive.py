@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
 from twite.reading.json_values import Value, json_values
 from twite.reading.platforms.raw import at
-from twite.reading.rows import Row, Unreadable
+from twite.reading.rows import Row, Rows
 from twite.reading.sources import Source
 from twite.reading.text import Text
 from twite.reading.times import iso_time
@@ -17,7 +16,7 @@ from twite.reading.times import iso_time
 _ADDRESSEES = re.compile(r"(?:@\w+ )*")
 
 
-def completed(rows: Iterable[Row | Unreadable], source: Source) -> Iterator[Row | Unreadable]:
+def completed(rows: Rows, source: Source) -> Rows:
     author = next((at(each, "account.username") for each in _values(source.beside("account.js"))), None)
     notes = defaultdict(list)
     for each in _values(source.beside("note-tweet.js")):
@@ -63,5 +62,7 @@ def _values(source: Source | None) -> list[Any]:
         return []
     with source.open() as file:
         return [
-            each.value for each in json_values(Text(file), of_any_section=True) if isinstance(each, Value)
+            each.value
+            for each in json_values(Text(source.unpacked(file), source), of_any_section=True)
+            if isinstance(each, Value)
         ]

@@ -1,20 +1,27 @@
-"""Bluesky's post views, feed items, repository records and Jetstream events."""
+"""Bluesky's post views, feed items, repository records, and the events of Jetstream and Tap."""
 
 from typing import Any
 
 from twite.reading.platforms.raw import NO_POST, RawPost, at, first
 
 _POST = "app.bsky.feed.post"
-TELLING_FIELDS = {"did", "post", "uri", "$type"}
+TELLING_FIELDS = {"did", "post", "uri", "$type", "record", "identity"}
 
 
 def read(record: dict[str, Any]) -> RawPost | None:
-    if "did" in record and ("time_us" in record or "commit" in record):
-        post = at(record, "commit.record")
-        if at(record, "commit.collection") != _POST or post is None:
+    if (event := _event_in(record)) is not None:
+        commit = event.get("commit", event)
+        post = at(commit, "record")
+        # An edit would count its post twice.
+        if (
+            at(commit, "collection") != _POST
+            or post is None
+            or first(commit, "operation", "action") == "update"
+        ):
             return NO_POST
-        address = f"at://{record['did']}/{_POST}/{at(record, 'commit.rkey')}"
-        return _raw(record, post, address, record["did"])
+        return _raw(record, post, f"at://{event['did']}/{_POST}/{at(commit, 'rkey')}", event["did"])
+    if record.get("$type") in ("message", "error") and "text" not in record:
+        return NO_POST
     view = record["post"] if isinstance(record.get("post"), dict) else record
     if not str(view.get("uri")).startswith("at://"):
         return _raw(record, record, None, None) if record.get("$type") == _POST else None
@@ -30,6 +37,15 @@ def read(record: dict[str, Any]) -> RawPost | None:
         return raw
     by, time = at(record, "reason.by.handle"), first(record, "reason.indexedAt", "reason.indexed_at")
     return raw._replace(author=by, time=time, retweet=True)
+
+
+def _event_in(record: dict[str, Any]) -> dict[str, Any] | None:
+    """Jetstream's version 2 has it under `payload`, and Tap under the name of its type."""
+    wrapper = "payload" if record.get("$type") == "message" else record.get("type")
+    if wrapper in ("payload", "record", "identity") and at(record, f"{wrapper}.did"):
+        return dict(record[wrapper])
+    is_event = "did" in record and any(name in record for name in ("time_us", "commit", "collection"))
+    return record if is_event and "text" not in record else None
 
 
 def _raw(record: Any, post: Any, address: str | None, author: Any) -> RawPost:

@@ -1,44 +1,13 @@
 """Mastodon's API statuses, and the activities in an archive's outbox."""
 
 import re
-from html.parser import HTMLParser
 from typing import Any
 from urllib.parse import urlsplit
 
-from twite.reading.platforms.raw import NO_POST, PRIVATE_VISIBILITIES, RawPost, at, first, items
+from twite.reading.platforms.markup import plain_text, unescaped
+from twite.reading.platforms.raw import NO_POST, PRIVATE_VISIBILITIES, RawPost, at, first, handle_of, items
 
 TELLING_FIELDS = {"content", "object"}
-_BLOCKS = ("p", "blockquote", "pre", "ul", "ol", "h1", "h2", "h3")
-
-
-class _PlainText(HTMLParser):
-    """A mention shows only "@ada", so its server is added: any other Ada is someone else."""
-
-    def __init__(self, mentioned: list[Any]) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self._accounts = {
-            str(first(each, "url", "href")): str(first(each, "acct", "name")) for each in mentioned
-        }
-        self._address, self._link_starts = "", 0
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in ("br", "li"):
-            self.parts.append("\n")
-        elif tag == "a":
-            self._address, self._link_starts = dict(attrs).get("href") or "", len(self.parts)
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag in _BLOCKS:
-            self.parts.append("\n\n")
-        elif tag == "a" and self._address:
-            if re.fullmatch(r"@[\w.-]+", "".join(self.parts[self._link_starts :])):
-                server = self._accounts.get(self._address, "").lstrip("@").partition("@")[2]
-                self.parts.append(f"@{server or urlsplit(self._address).netloc}".removesuffix("@"))
-            self._address = ""
-
-    def handle_data(self, data: str) -> None:
-        self.parts.append(data)
 
 
 def read(record: dict[str, Any]) -> RawPost | None:
@@ -48,7 +17,7 @@ def read(record: dict[str, Any]) -> RawPost | None:
             "Mastodon",
             "mastodon",
             record,
-            _plain(original.get("content"), items(original, "mentions")),
+            _text(original),
             record.get("id"),
             first(record, "account.acct", "account.username"),
             record.get("created_at"),
@@ -69,9 +38,9 @@ def read(record: dict[str, Any]) -> RawPost | None:
         "a Mastodon outbox",
         "mastodon",
         note,
-        _plain(note["content"], items(note, "tag")),
+        _text(note),
         note.get("id"),
-        _address(at(record, "actor") or note.get("attributedTo")),
+        _address(at(record, "actor") or note.get("attributedTo"), note.get("url")),
         note.get("published") or record.get("published"),
         next(iter(languages), None) if isinstance(languages, dict) else None,
         record.get("type") == "Announce",
@@ -79,20 +48,27 @@ def read(record: dict[str, Any]) -> RawPost | None:
     )
 
 
-def _plain(html: Any, mentioned: list[Any]) -> Any:
-    if not isinstance(html, str):
-        return html
-    parser = _PlainText(mentioned)
-    try:
-        parser.feed(html)
-        parser.close()
-    except AssertionError as error:  # how the parser refuses a broken declaration
-        raise ValueError(f"the content is not HTML ({error})") from error
-    return "".join(parser.parts).strip()
+def _text(status: Any) -> Any:
+    """A content warning is the post's first words."""
+    text, warning = (
+        plain_text(status.get("content"), items(status, "mentions", "tag")),
+        first(status, "spoiler_text", "summary"),
+    )
+    return (
+        f"{unescaped(warning)}\n\n{text}".strip()
+        if isinstance(warning, str) and isinstance(text, str)
+        else text
+    )
 
 
-def _address(actor: Any) -> Any:
-    """https://example.social/users/ada is ada@example.social."""
+def _address(actor: Any, post_address: Any) -> Any:
+    """https://example.social/users/ada is ada@example.social.
+
+    Newer accounts have a number there, and their name only in the post's address.
+    """
     if not isinstance(actor, str) or "/users/" not in actor:
-        return actor
-    return f"{actor.rpartition('/')[2]}@{urlsplit(actor).netloc}"
+        return handle_of(actor)
+    name = actor.rpartition("/")[2]
+    if name.isdecimal() and (named := re.search(r"/@([^/]+)/", str(post_address))):
+        name = named[1]
+    return f"{name}@{urlsplit(actor).netloc}"

@@ -21,6 +21,7 @@ class RawPost(NamedTuple):
     retweet: bool = False
     accounts: Iterable[Any] = ()
     is_private: bool = False
+    is_utc: bool = False  # for a time that names no zone
 
 
 NO_POST = RawPost("an event that carries no post", None, None, None)
@@ -61,7 +62,7 @@ def items(value: Any, *paths: str) -> list[Any]:
 
 
 def handle_of(account: Any) -> Any:
-    return first(account, *_HANDLE_FIELDS, "did", "id") if isinstance(account, dict) else account
+    return first(account, *_HANDLE_FIELDS, "did", "id", "name") if isinstance(account, dict) else account
 
 
 def display_names(accounts: Iterable[Any], text: str) -> dict[str, str]:

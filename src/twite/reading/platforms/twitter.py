@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from twite.reading.platforms.markup import unescaped
 from twite.reading.platforms.raw import NO_POST, RawPost, at, first, handle_of, items
 
 _NOTICES = {"errors", "meta", "__twarc", "delete", "limit", "scrub_geo", "status_withheld", "warning"}
@@ -11,7 +12,17 @@ _V1_FIELDS = ("id_str", "retweeted_status", "extended_tweet")
 _V2_FIELDS = ("author_id", "referenced_tweets", "note_tweet", "edit_history_tweet_ids")
 # A record with none of these is no tweet.
 _SNSCRAPE_FIELDS = ("rawContent", "renderedContent")
-TELLING_FIELDS = {*_NOTICES, *_V1_FIELDS, *_V2_FIELDS, *_SNSCRAPE_FIELDS, "tweet", "user", "_type"}
+TELLING_FIELDS = {
+    *_NOTICES,
+    *_V1_FIELDS,
+    *_V2_FIELDS,
+    *_SNSCRAPE_FIELDS,
+    "tweet",
+    "user",
+    "_type",
+    "legacy",
+    "__typename",
+}
 
 
 class _Layout(NamedTuple):
@@ -34,15 +45,24 @@ _SNSCRAPE = _Layout("snscrape", ("rawContent", "content", "renderedContent"), ("
 def read(record: dict[str, Any]) -> RawPost | None:
     if isinstance(record.get("tweet"), dict):
         record = record["tweet"]
+    if record.get("__typename") in ("TweetTombstone", "TweetUnavailable"):
+        return NO_POST
+    if at(record, "legacy.full_text") is not None:
+        tweet = _as_version_1(record)
+        return _raw(tweet, tweet["retweeted_status"], _VERSION_1._replace(name="X's web site"))
     if (record and _NOTICES.issuperset(record)) or (record.get("deleted_at") and "id_str" in record):
         return NO_POST
     if any(name in record for name in _SNSCRAPE_FIELDS) or str(record.get("_type")).startswith("snscrape"):
         return _raw(record, record.get("retweetedTweet"), _SNSCRAPE)
-    if "text" not in record and "full_text" not in record:
+    # With an id in place of the retweeted tweet, this is a tool's table.
+    if ("text" not in record and "full_text" not in record) or isinstance(
+        record.get("retweeted_status"), str
+    ):
         return None
     if any(map(record.get, _V1_FIELDS)) or at(record, "user.screen_name"):
         return _raw(record, record.get("retweeted_status"), _VERSION_1)
-    if not any(map(record.get, _V2_FIELDS)):
+    # Other platforms have an `author_id` too.
+    if not any(map(record.get, _V2_FIELDS[1:])) and not str(record.get("author_id")).isdecimal():
         return None
     originals = (each for each in items(record, "referenced_tweets") if at(each, "type") == "retweeted")
     return _raw(record, next(originals, None), _VERSION_2)
@@ -100,5 +120,19 @@ def _whole_text(own: Any, original: Any, original_author: Any) -> Any:
     return unescaped(own) if isinstance(own, str) else own
 
 
-def unescaped(text: str) -> str:
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+def _as_version_1(result: Any) -> Any:
+    """A tweet of the web site's GraphQL, which Zeeschuimer and twitter-web-exporter save."""
+    result = at(result, "tweet") or result
+    if not isinstance(legacy := at(result, "legacy"), dict):
+        return None
+    user = first(result, "core.user_results.result", "core.user_result.result", "user")
+    tweet = result | legacy | {"id_str": result.get("rest_id") or legacy.get("id_str")}
+    tweet["user"] = {
+        "screen_name": first(user, "core.screen_name", "legacy.screen_name", "screen_name")
+        or legacy.get("user_id_str"),
+        "protected": first(user, "privacy.protected", "legacy.protected", "protected"),
+    }
+    if note := at(result, "note_tweet.note_tweet_results.result"):
+        tweet["extended_tweet"] = {"full_text": at(note, "text"), "entities": at(note, "entity_set")}
+    tweet["retweeted_status"] = _as_version_1(at(tweet, "retweeted_status_result.result"))
+    return tweet
