@@ -11,7 +11,7 @@ import msgspec
 from twite.reading.columns import Choice, Columns, words_of
 from twite.reading.looks import is_filled
 from twite.reading.platforms.markup import plain_text, unescaped
-from twite.reading.platforms.raw import PRIVATE_VISIBILITIES, RawPost, at, items
+from twite.reading.platforms.raw import NO_POST, PRIVATE_VISIBILITIES, RawPost, at, items
 from twite.reading.rows import Record
 from twite.reading.tools import Tool
 from twite.records import ROUNDED_ID
@@ -33,6 +33,9 @@ _OFFSET = re.compile(r"[+-]\d\d:?\d\d|[A-Z]{3,4}")
 def from_columns(record: Record, columns: Columns, is_table: bool) -> RawPost:
     tool = columns.tool
     text = _text(record, columns.text, tool) if tool else _value(record, columns.text)
+    # A network also has edges that are no posts, such as who follows whom.
+    if tool and tool.repeats_posts and not text:
+        return NO_POST
     author = unwritten(_value(record, columns.author))
     time, time_column = _time(record, columns.time)
     return RawPost(

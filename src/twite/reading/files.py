@@ -94,7 +94,7 @@ def _of_text(
     records = platforms.unpacked(json_values(text), options.columns.get("text", "text"))
     if opening and opening[0].lstrip().startswith("window.YTD."):
         records = x_archive.completed(records, source)
-    is_named_so = ending_of(source.own_path) in (".jsonl", ".ndjson")
+    is_named_so = ending_of(source.own_path) in (".jsonl", ".ndjson") and "".join(opening[:1])[:1] == "{"
     # A page of results is a line that may be longer than the opening.
     is_lines = bool(opening) and (is_one_value(opening[0]) if opening[0].endswith("\n") else is_named_so)
     is_wide = text.encoding is not None and "a".encode(text.encoding) != b"a"

@@ -33,7 +33,7 @@ class Text:
         """The first lines that are not blank, as many as have arrived. They are still to be read."""
         while all(map(str.isspace, self._pieces)) and self._read():
             pass
-        return [piece for piece in self._pieces if not piece.isspace()]
+        return [piece for piece in (*self._pieces, self._unfinished) if piece.strip()]
 
     def piece(self) -> str:
         """A line with its ending, or part of a long one. Empty at the end."""
