@@ -68,7 +68,7 @@ def test_bad_coordinates_name_their_row(lat, lon, message):
 @pytest.mark.parametrize(("again", "states"), [(False, ["Texas"]), (True, ["Illinois"])])
 def test_a_linked_file_keeps_its_links_unless_a_kb_is_named(builtin_kb, again, states):
     stored = [
-        {"type": "LOC", "title": "Houston", "kind": "city", "lat": 29.76, "lon": -95.37, "form": "name"}
+        {"type": "LOC", "title": "Houston", "kind": "city", "lat": 29.76, "lon": -95.37, "confidence": 1}
     ]
     post = Post("We landed in Chicago", "1", kept={"mentions": stored, "row": 1})
     (example,) = examples_of([post], None, Linking(lambda: builtin_kb, 1, again))

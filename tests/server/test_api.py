@@ -44,7 +44,17 @@ def test_search_and_look_up(client):
     assert titles("#barackobama")[0] == titles("barack ob")[0] == titles("Q76")[0] == "Barack Obama"
     assert titles("https://en.wikipedia.org/wiki/Some_Small_Town") == ["Some Small Town"]
     assert titles("https://en.m.wikipedia.org/wiki/Barack_Obama?wprov=sfla1") == ["Barack Obama"]
-    assert titles("https://fr.wikipedia.org/wiki/Londres") == []
+    assert titles("https://fr.wikipedia.org/wiki/Un_petit_village") == []
+    for typed in (
+        "q76",
+        "wikidata.org/wiki/Q76#sitelinks",
+        "en.wikipedia.org/wiki/Barack_Obama",
+        "EN.WIKIPEDIA.ORG/w/index.php?title=Barack+Obama&oldid=1",
+        "dbpedia.org/page/Barack_Obama",
+        "https://de.wikipedia.org/wiki/Barack_Obama",
+        "es.m.wikipedia.org/wiki/Barack_Obama_(pol%C3%ADtico)",
+    ):
+        assert titles(typed)[0] == "Barack Obama"
     assert client.get("/entity?title=Berlin").json()["qid"] == "Q64"
     assert client.get("/entity?qid=Q999999999").status_code == 404
 

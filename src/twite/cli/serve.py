@@ -70,7 +70,8 @@ def label(
     GOLD is for `twite eval` and `twite train`.
     """
     _check_extra()
-    from twite.labelling.session import choose_posts, open_labelling
+    from twite.labelling.sample import choose_posts
+    from twite.labelling.session import open_labelling
     from twite.linker import Linker
     from twite.run.recipe import Recipe
     from twite.server.running import listen, run
@@ -78,17 +79,17 @@ def label(
     if out.suffix.lower() != ".jsonl":
         raise UsageError("gold is JSON Lines; name a file that ends in .jsonl")
     reader = open_reader(files, options)
-    posts = choose_posts(reader.posts(lambda reject: note(f"Rejected {reject}")), sample, seed)
+    chosen = choose_posts(reader.posts(lambda reject: note(f"Rejected {reject}")), sample, seed)
     note_counts(reader)
-    if not posts:
+    if not chosen.posts:
         raise TwiteError("there are no posts to label")
     linker = Linker(open_kb(kb), **options)
-    with open_labelling(posts, out, files) as labelling, listen(_LOOPBACK, port, None) as opened:
-        if others := labelling.progress()["others"]:
+    with open_labelling(chosen, out, files) as labelling, listen(_LOOPBACK, port, None) as opened:
+        if others := labelling.progress().others:
             note(f"{out} also keeps {others:,} other posts. Is --sample or --seed different?")
         run(opened, linker, Recipe.of(linker), 1, note, labelling=labelling)
-        summary = "{accepted:,} of {posts:,} posts are in {file}, and {dropped:,} are dropped."
-        note(summary.format(**labelling.progress()))
+        done = labelling.progress()
+        note(f"{done.accepted:,} of {done.posts:,} posts are in {out}, and {done.dropped:,} are dropped.")
 
 
 def _check_extra() -> None:

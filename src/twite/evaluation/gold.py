@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -17,9 +17,11 @@ from twite.kb.layout import QID_PATTERN
 from twite.kb.store import KnowledgeBase
 from twite.reading.conll import read_conll, split_entity
 from twite.reading.lines import at_line, read_lines
-from twite.records import LONGEST_POST, Post, Record, Span, type_named
+from twite.reading.parsing import parse_record
+from twite.records import LONGEST_POST, Post, Span, type_named
 
 Parsed = TypeVar("Parsed")
+_POST_FIELDS = ("text", "id", "mentions", "author", "created_at", "lang", "display_names", "source_platform")
 _NEEL_TWEET = re.compile(r"\|(\d+)\|,\|(.*)\|\s*")
 _NEEL_LINK = re.compile(r"\d+\t\d+\t\d+\t\S+\t.*")
 _MEIJ_TWEET = re.compile(r"\d+\t[^\t]*\t\d{3}\t[^\t]*\t.*")
@@ -98,7 +100,8 @@ def parsed_lines(path: Path, parse: Callable[[str, int], Parsed]) -> Iterator[Pa
 
 
 def _parse_json(line: str, number: int, kb: KnowledgeBase) -> GoldPost:
-    fields = msgspec.json.decode(line, type=_JsonGold)
+    record = msgspec.json.decode(line, type=dict[str, Any])
+    fields = msgspec.convert(record, _JsonGold)
     if fields.sentence is not None:
         spans = [
             Span(*offsets, None, *split_entity(link))
@@ -106,10 +109,10 @@ def _parse_json(line: str, number: int, kb: KnowledgeBase) -> GoldPost:
         ]
         post_id = str(number if fields.id is None else fields.id)
         return GoldPost(_followed(Post(fields.sentence, post_id, mentions=spans), kb))
-    post = msgspec.json.decode(line, type=Record).as_post(number)
+    post = parse_record({name: record[name] for name in _POST_FIELDS if name in record}, number)
     if fields.labels is not None:
         return _elevant_post(post, fields.labels, fields.evaluation_span or (0, len(post.text)), kb)
-    post.mentions = [with_address_followed(mention, kb) for mention in fields.mentions or ()]
+    post.mentions = [with_address_followed(each, kb) for each in fields.mentions or ()]
     if fields.entities is None:
         return GoldPost(post)
     return GoldPost(post, [with_address_followed(entity, kb) for entity in fields.entities])

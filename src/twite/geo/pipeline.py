@@ -13,7 +13,7 @@ from twite.geo.locating import Whereabouts, coordinate_fault, locate_place
 from twite.geo.origins import OriginColumns
 from twite.kb.store import KnowledgeBase
 from twite.linker import Linker
-from twite.records import Post
+from twite.records import Post, is_linked
 from twite.run.linking import link_posts
 
 # These tell a file that `twite link` wrote.
@@ -81,8 +81,9 @@ def _places(posts: Sequence[Post], linking: Linking, tell: Tell) -> Iterator[tup
 
 
 def _is_linked(post: Post) -> bool:
-    mentions = post.kept.get("mentions")
-    return isinstance(mentions, list) and (post.kept["row"] is not None or "form" in str(mentions[:1]))
+    return is_linked(
+        {"text": post.text} | {name: value for name, value in post.kept.items() if value is not None}
+    )
 
 
 def _in_united_states(mentions: Iterable[Any]) -> tuple[Whereabouts, ...]:

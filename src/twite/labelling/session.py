@@ -1,198 +1,128 @@
-"""Making a gold set: the posts under review, a journal of every decision, and the gold file itself."""
+"""Making a gold set: the posts under review, and the checks on every change to them."""
 
-import hashlib
-import heapq
-import os
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any, Literal
 
 import filelock
 import msgspec
 
-from twite.base.files import JOURNAL_ENDING, check_free, flush_to_disk, stamp_of, written_whole
-from twite.base.versions import check_version
+from twite.base.files import check_free
 from twite.errors import TwiteError, UsageError
-from twite.reading.lines import at_line, read_lines
-from twite.records import Post, Record, Span
-
-FORMAT_VERSION = 1
-MOST_POSTS = 100_000
-Status = Literal["open", "accepted", "dropped"]
+from twite.labelling.gold_file import GoldFile, in_order
+from twite.labelling.history import Direction, History
+from twite.labelling.journal import Journal, Review, Step, journal_path
+from twite.labelling.sample import Chosen
 
 
-class Review(msgspec.Struct):
-    """`mentions` is `None` for a post that nobody has touched."""
-
-    status: Status
-    mentions: list[Span] | None
+class OutOfDateError(TwiteError):
+    """A change was meant for something that is no longer as the user saw it."""
 
 
-class _Header(msgspec.Struct):
-    format: Literal["twite label journal"]
-    version: Any
+class Progress(msgspec.Struct):
+    """`others` are posts of the gold file that are not on offer now. `fault` is the gold file's."""
 
-
-class _Step(msgspec.Struct, omit_defaults=True):
-    post: str
-    before: Review
-    after: Review
-    is_undo: bool = False
-
-
-def choose_posts(posts: Iterable[Post], sample: int | None, seed: int) -> list[Post]:
-    """Each once. A sample comes in random order, and a larger one with the same seed starts the same way."""
-    if sample is None:
-        chosen = list(islice(posts, MOST_POSTS + 1))
-        if len(chosen) > MOST_POSTS:
-            raise UsageError(f"there are more than {MOST_POSTS:,} posts; draw some with --sample N")
-        return list({_key(post): post for post in chosen}.values())
-    drawn: dict[bytes, Post] = {}
-    for post in posts:
-        drawn.setdefault(hashlib.sha256(f"{seed} {_key(post)}".encode()).digest(), post)
-        if len(drawn) > 2 * sample:
-            drawn = {lot: drawn[lot] for lot in heapq.nsmallest(sample, drawn)}
-    return [drawn[lot] for lot in heapq.nsmallest(sample, drawn)]
+    file: str
+    posts: int
+    accepted: int
+    dropped: int
+    others: int
+    next_open: int | None
+    fault: str | None
 
 
 class Labelling:
-    """The gold file says which posts are accepted, so edits to it hold. The journal has all the rest."""
+    """The gold file says which posts are accepted, so edits to it hold. The journal has all the rest.
 
-    def __init__(self, posts: list[Post], gold: Path, journal: Path) -> None:
-        self.posts, self.gold_path, self._journal = posts, gold, journal
-        self._keys = list(map(_key, posts))
+    A post is known by its place among those on offer, counted from 0.
+    """
+
+    def __init__(self, chosen: Chosen, gold: Path) -> None:
+        self.posts, self._keys = chosen.posts, chosen.draw.posts
         self._place_of = {key: place for place, key in enumerate(self._keys)}
-        self._reviews: dict[str, Review] = {}
-        self._undoable: list[_Step] = []
-        self._replay()
-        self._gold: dict[str, bytes] = {}
-        self._gold_as_seen: tuple[int, int] | None = None
-        self._read_gold()
-        if self._gold and self._place_of.keys().isdisjoint(self._gold):
+        self._journal, self._gold = Journal(journal_path(gold)), GoldFile(gold)
+        if self._gold.posts and self._place_of.keys().isdisjoint(self._gold.posts):
             raise TwiteError(
                 f"{gold} has labels for other posts; use the same input, --sample and --seed, or another -o"
             )
+        self._journal.begin(chosen.draw)
+        self._reviews = {step.post: step.after for step in self._journal.steps}
+        self._history = History(self._journal.steps)
 
     def review(self, place: int) -> Review:
-        self._read_gold()
-        key = self._keys[place]
-        if key in self._gold:
-            return Review("accepted", msgspec.json.decode(self._gold[key], type=Record).mentions or [])
-        review = self._reviews.get(key, Review("open", None))
-        return Review("open", review.mentions) if review.status == "accepted" else review
+        self._gold.refresh()
+        noted = self._reviews.get(self._keys[place], Review("open", None))
+        if line := self._gold.posts.get(self._keys[place]):
+            accepted = Review("accepted", line.mentions)
+            return Review("accepted", noted.mentions or []) if noted.spans() == accepted.spans() else accepted
+        return Review("open", noted.mentions) if noted.status == "accepted" else noted
 
-    def progress(self) -> dict[str, Any]:
-        self._read_gold()
-        dropped = {
-            key for key, review in self._reviews.items() if review.status == "dropped"
-        } - self._gold.keys()
-        still_open = (
-            place for place, key in enumerate(self._keys) if key not in self._gold and key not in dropped
-        )
-        return {
-            "file": self.gold_path.name,
-            "posts": len(self.posts),
-            "accepted": len(self._gold.keys() & self._place_of.keys()),
-            "others": len(self._gold.keys() - self._place_of.keys()),
-            "dropped": len(dropped & self._place_of.keys()),
-            "first_open": next(still_open, None),
-        }
+    def revision(self, place: int) -> int:
+        """Changes if the place gets another post, or the post another review."""
+        return zlib.crc32(msgspec.json.encode((self._keys[place], self.review(place))))
 
-    def decide(self, place: int, review: Review) -> None:
-        """Returns only once the decision is on disk."""
-        spans = sorted(review.mentions or (), key=lambda span: span.start)
+    def progress(self, after: int = -1) -> Progress:
+        """`next_open` is the first unreviewed post after this place, or else from the start."""
+        self._gold.refresh()
+        gold, count = self._gold.posts.keys(), len(self.posts)
+        dropped = {key for key, review in self._reviews.items() if review.status == "dropped"} - gold
+        accepted, dropped = gold & self._place_of.keys(), dropped & self._place_of.keys()
+        reviewed, places = accepted | dropped, ((after + step) % count for step in range(1, count + 1))
+        next_open = next((place for place in places if self._keys[place] not in reviewed), None)
+        counts = count, len(accepted), len(dropped), len(gold) - len(accepted)
+        return Progress(self._gold.path.name, *counts, next_open, self._gold.fault)
+
+    def decide(self, place: int, review: Review, seen: int, tab: str = "") -> None:
+        """`seen` is the revision that the user saw. Returns only once the decision is on disk."""
+        if seen != self.revision(place):
+            raise OutOfDateError("the post has been changed elsewhere since this page showed it")
         try:
-            Post(self.posts[place].text, mentions=spans)
+            after = Review(review.status, in_order(self.posts[place].text, review.mentions or []))
         except TwiteError as error:
             raise UsageError(str(error)) from error
-        if any(one.end > other.start for one, other in pairwise(spans)):
-            raise UsageError("two mentions overlap")
-        self._take(_Step(self._keys[place], self.review(place), Review(review.status, spans)))
+        if after != (before := self.review(place)):
+            self._take(Step(self._keys[place], before, after, tab=tab))
 
-    def undo(self) -> int | None:
-        """The post whose last change is taken back."""
-        if not self._undoable or (last := self._undoable[-1]).post not in self._place_of:
-            return None
-        now = self.review(self._place_of[last.post])
+    def next_step(self, direction: Direction, tab: str = "") -> int | None:
+        """The number of the step that this tab would undo or redo."""
+        number = self._history.next_step(direction, tab)
+        return number if number is not None and self._journal.steps[number].post in self._place_of else None
+
+    def reverse(self, direction: Direction, seen: int | None = None, tab: str = "") -> int:
+        """Undo or redo the step that the tab was offered, and return the place of its post."""
+        if (number := self.next_step(direction, tab)) is None:
+            raise OutOfDateError(f"there is nothing to {direction}")
+        if seen not in (None, number):
+            raise OutOfDateError(f"the step to {direction} is no longer the one that this page offered")
+        step = self._journal.steps[number]
+        place = self._place_of[step.post]
+        if self._reviews[step.post] != step.after:
+            raise OutOfDateError(f"post {place + 1} has been changed elsewhere since")
+        now = self.review(place)
         # What the user has since changed in the gold file stays.
-        is_edited = now.mentions != last.after.mentions
-        before = Review(last.before.status, now.mentions) if is_edited else last.before
-        self._take(_Step(last.post, now, before, is_undo=True))
-        return self._place_of[last.post]
+        after = step.before if now.spans() == step.after.spans() else Review(step.before.status, now.mentions)
+        self._take(Step(step.post, now, after, direction == "undo", number, tab))
+        return place
 
-    def _take(self, step: _Step) -> None:
-        self._read_gold()
-        gold = dict(self._gold)
-        if step.after.status == "accepted":
-            gold[step.post] = _gold_line(self.posts[self._place_of[step.post]], step.after.mentions or [])
-        else:
-            gold.pop(step.post, None)
-        size = self._append(step)
+    def _take(self, step: Step) -> None:
+        if self._gold.fault:
+            raise TwiteError(f"{self._gold.path.name} must be mended first")
+        self._journal.append(step)
         try:
-            if gold != self._gold:
-                with written_whole(self.gold_path, overwrite=True) as file:
-                    file.writelines(line + b"\n" for line in gold.values())
-                self._gold, self._gold_as_seen = gold, self._gold_stamp()
+            spans = step.after.spans() if step.after.status == "accepted" else None
+            self._gold.put(self.posts[self._place_of[step.post]], spans)
         except TwiteError:
-            os.truncate(self._journal, size)
+            self._journal.retract()
             raise
-        self._note(step)
-
-    def _note(self, step: _Step) -> None:
         self._reviews[step.post] = step.after
-        if not step.is_undo:
-            self._undoable.append(step)
-        elif self._undoable:
-            self._undoable.pop()
-
-    def _append(self, entry: _Step | _Header) -> int:
-        """The journal's size before. A write that fails leaves no half line."""
-        size = self._journal.stat().st_size if self._journal.exists() else 0
-        try:
-            with self._journal.open("ab") as file:
-                file.write(msgspec.json.encode(entry) + b"\n")
-                flush_to_disk(file)
-        except OSError as error:
-            if self._journal.exists():
-                os.truncate(self._journal, size)
-            raise TwiteError(f"cannot write {self._journal}: {error.strerror}") from error
-        return size
-
-    def _replay(self) -> None:
-        content = self._journal.read_bytes() if self._journal.exists() else b""
-        *lines, torn = content.split(b"\n")
-        for number, line in enumerate(lines, 1):
-            with at_line(self._journal, number):
-                if number > 1:
-                    self._note(msgspec.json.decode(line, type=_Step))
-                else:
-                    check_version("the journal", msgspec.json.decode(line, type=_Header).version, [1])
-        if torn:  # by a crash, before its decision was confirmed
-            os.truncate(self._journal, len(content) - len(torn))
-        if not lines:
-            self._append(_Header("twite label journal", FORMAT_VERSION))
-
-    def _read_gold(self) -> None:
-        if (stamp := self._gold_stamp()) == self._gold_as_seen:
-            return
-        gold = {}
-        for number, line in read_lines(self.gold_path) if stamp else ():
-            if line.strip():
-                with at_line(self.gold_path, number):
-                    gold[_key(msgspec.json.decode(line, type=Record).as_post(number))] = line.encode()
-        self._gold, self._gold_as_seen = gold, stamp
-
-    def _gold_stamp(self) -> tuple[int, int] | None:
-        return stamp_of(self.gold_path) if self.gold_path.exists() else None
+        self._history.add(step)
 
 
 @contextmanager
-def open_labelling(posts: list[Post], gold: Path, inputs: Iterable[str]) -> Iterator[Labelling]:
-    journal = gold.with_name(gold.name + JOURNAL_ENDING)
+def open_labelling(chosen: Chosen, gold: Path, inputs: Iterable[str] = ()) -> Iterator[Labelling]:
     check_free(gold, inputs=inputs, overwrite=True)
-    if gold.exists() and not journal.exists():
+    if gold.exists() and not (journal := journal_path(gold)).exists():
         raise TwiteError(
             f"{gold} exists without {journal.name}, so `twite label` did not make it; name another file"
         )
@@ -200,14 +130,7 @@ def open_labelling(posts: list[Post], gold: Path, inputs: Iterable[str]) -> Iter
         lock = filelock.FileLock(gold.with_name(f".{gold.name}.lock")).acquire(blocking=False)
     except filelock.Timeout as error:
         raise TwiteError(f"another `twite label` is writing {gold}") from error
+    except OSError as error:
+        raise TwiteError(f"cannot write {gold}: {error.strerror}") from error
     with lock:
-        yield Labelling(posts, gold, journal)
-
-
-def _key(post: Post) -> str:
-    return hashlib.sha256(msgspec.json.encode((post.id, post.text))).hexdigest()[:24]
-
-
-def _gold_line(post: Post, spans: list[Span]) -> bytes:
-    mentions = [msgspec.structs.asdict(span) | {"text": post.text[span.start : span.end]} for span in spans]
-    return msgspec.json.encode(msgspec.to_builtins(post) | {"mentions": mentions})
+        yield Labelling(chosen, gold)

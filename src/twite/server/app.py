@@ -1,6 +1,7 @@
 """The service's routes."""
 
 import asyncio
+import mimetypes
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,14 +16,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from twite.base.release import __version__
 from twite.errors import TwiteError, UsageError
 from twite.kb.layout import QID_PATTERN
-from twite.labelling.session import Labelling
+from twite.labelling.session import Labelling, OutOfDateError
 from twite.linker import Linker
-from twite.records import Post
+from twite.reading.parsing import parse_record
 from twite.server import messages, search
 from twite.server.batching import Batcher
 from twite.server.guard import Guard
 from twite.server.label_routes import label_routes
-from twite.server.messages import LONGEST_NAME, Refusal, documented, options_of, reply
+from twite.server.messages import LONGEST_NAME, MOST_POSTS, Refusal, documented, options_of, reply
 from twite.server.nif_requests import read_documents
 from twite.writing import nif
 
@@ -32,6 +33,8 @@ _NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "operation_spa
 _TURTLE = "application/x-turtle"
 _REFUSED = (TwiteError, HTTPException, RequestValidationError, ClientDisconnect)
 _MOST_NIF_AT_ONCE = 64
+# Windows may have another type on record, and browsers then refuse the page's scripts.
+mimetypes.add_type("text/javascript", ".js")
 
 
 def make_app(
@@ -52,7 +55,11 @@ def make_app(
     async def link(request: Request) -> Response:
         """Link posts. The reply has a record for each, in order."""
         asked = await messages.message_of(request, messages.LinkRequest)
-        posts = [_checked(record, number) for number, record in enumerate(asked.posts, 1)]
+        if len(asked.posts) > MOST_POSTS:
+            raise UsageError(
+                f"there are {len(asked.posts):,} posts, and the limit is {MOST_POSTS:,} at a time"
+            )
+        posts = [parse_record(msgspec.to_builtins(post), at) for at, post in enumerate(asked.posts, 1)]
         return reply(messages.LinkReply(await batcher.link(posts, options_of(request, asked))))
 
     @app.post("/nif", **documented(f"{_TURTLE} text/turtle", f"{_TURTLE} text/turtle text/plain"))
@@ -117,16 +124,11 @@ def make_app(
     return Guard(with_shortcut, token)
 
 
-def _checked(record: messages.PostToLink, number: int) -> Post:
-    try:
-        return record.as_post(number)
-    except TwiteError as error:
-        raise UsageError(f"post {number}: {error}") from error
-
-
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return reply(Refusal(error.detail), error.status_code, error.headers)
     if isinstance(error, RequestValidationError):
         return reply(Refusal("; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())), 422)
+    if isinstance(error, OutOfDateError):
+        return reply(Refusal(str(error)), 409)
     return reply(Refusal(str(error)), 422 if isinstance(error, UsageError | ClientDisconnect) else 503)

@@ -59,7 +59,7 @@ class Guard:
             scheme, _, sent = headers.get("authorization", "").partition(" ")
             sent = sent if scheme.lower() == "bearer" else request.query_params.get("token", "")
             if not hmac.compare_digest(sent.encode(), self._token.encode()):
-                return 401, "send the token, as Authorization: Bearer TOKEN"
+                return 401, "the token is wrong" if sent else "send the token, as Authorization: Bearer TOKEN"
         return None
 
 

@@ -1,24 +1,32 @@
-"""The routes that only the labelling page uses."""
+"""The routes that only the labelling page uses. Each request names its browser tab, for undo and redo."""
 
-import zlib
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 
-from twite.labelling.session import Labelling, Review
+from twite.labelling.history import Direction
+from twite.labelling.journal import Review
+from twite.labelling.session import Labelling
 from twite.server.batching import Batcher
 from twite.server.messages import message_of, reply
 from twite.server.options import Options
 
+Tab = Annotated[str, Query(max_length=64)]
+
 
 class _Decision(Review):
-    """`seen` tells what the page showed, which another tab or another run may have changed since."""
+    """`seen` is the revision that the page showed, which another tab or an editor may have changed since."""
 
     seen: int
 
 
+class _Reversal(msgspec.Struct):
+    step: int | None = None
+
+
 def label_routes(labelling: Labelling, batcher: Batcher) -> APIRouter:
+    """All are `async`, so they share a thread, and nothing comes between a check and its write."""
     router = APIRouter(prefix="/label")
 
     def checked(place: int) -> int:
@@ -26,39 +34,41 @@ def label_routes(labelling: Labelling, batcher: Batcher) -> APIRouter:
             raise HTTPException(404, "there is no such post")
         return place
 
-    def state_of(place: int) -> int:
-        return zlib.crc32(msgspec.json.encode((labelling.posts[place].text, labelling.review(place))))
-
-    async def shown(place: int) -> Response:
+    def described(place: int, tab: str) -> dict[str, Any]:
         post, review = labelling.posts[place], labelling.review(place)
-        seen = state_of(place)
-        mentions: list[Any] | None = review.mentions
-        if mentions is None:
-            mentions = (await batcher.link([post], Options()))[0].mentions
-        about = {"place": place, "seen": seen, "status": review.status, "progress": labelling.progress()}
-        return reply(msgspec.to_builtins(post) | about | {"mentions": mentions})
+        return {
+            **{name: getattr(post, name) for name in ("id", "text", "author", "created_at")},
+            "place": place,
+            "seen": labelling.revision(place),
+            "status": review.status,
+            "mentions": review.mentions,
+            "progress": labelling.progress(place),
+            "undo": labelling.next_step("undo", tab),
+            "redo": labelling.next_step("redo", tab),
+        }
 
     @router.get("")
-    async def resume() -> Response:
-        first_open = labelling.progress()["first_open"]
-        return await shown(len(labelling.posts) - 1 if first_open is None else first_open)
+    async def resume(tab: Tab = "") -> Response:
+        first_open = labelling.progress().next_open
+        return await show(len(labelling.posts) - 1 if first_open is None else first_open, tab)
 
     @router.get("/posts/{place}")
-    async def show(place: int) -> Response:
-        return await shown(checked(place))
+    async def show(place: int, tab: Tab = "") -> Response:
+        shown = described(checked(place), tab)
+        if shown["mentions"] is None:
+            shown["mentions"] = (await batcher.link([labelling.posts[place]], Options()))[0].mentions
+        return reply(shown)
 
+    # These two link nothing, so that a refusal always means that nothing was saved.
     @router.put("/posts/{place}")
-    async def decide(place: int, request: Request) -> Response:
+    async def decide(place: int, request: Request, tab: Tab = "") -> Response:
         decision = await message_of(request, _Decision)
-        if decision.seen != state_of(checked(place)):
-            raise HTTPException(409, "the page is out of date; reload it")
-        labelling.decide(place, decision)
-        return await shown(place)
+        labelling.decide(checked(place), decision, decision.seen, tab)
+        return reply(described(place, tab))
 
-    @router.post("/undo")
-    async def undo() -> Response:
-        if (place := labelling.undo()) is None:
-            raise HTTPException(409, "there is nothing to undo")
-        return await shown(place)
+    @router.post("/{direction}")
+    async def reverse(direction: Direction, request: Request, tab: Tab = "") -> Response:
+        offered = await message_of(request, _Reversal)
+        return reply({"place": labelling.reverse(direction, offered.step, tab)})
 
     return router

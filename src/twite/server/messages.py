@@ -7,7 +7,7 @@ import msgspec
 from fastapi import HTTPException, Request, Response
 from msgspec import Meta
 
-from twite.records import LONGEST_POST, EntityType, LinkedPost, Record
+from twite.records import LONGEST_POST, EntityType, LinkedPost, Span
 from twite.server.options import Options
 
 LARGEST_BODY, LARGEST_NIF_BODY = 4_000_000, 1_000_000
@@ -22,12 +22,20 @@ _REFUSALS = {
 Message = TypeVar("Message")
 
 
-class PostToLink(Record):
-    text: Annotated[str, Meta(max_length=LONGEST_POST)]
+# These limits only describe. They are checked after parsing, so that a refusal is in plain words.
+class PostToLink(msgspec.Struct, omit_defaults=True):
+    text: Annotated[str, Meta(extra_json_schema={"maxLength": LONGEST_POST})]
+    id: str | int | None = None
+    author: str | int | None = None
+    created_at: str | int | float | None = None
+    lang: str | None = None
+    mentions: list[Span] | None = None
+    display_names: dict[str, str] | None = None
+    source_platform: str | None = None
 
 
 class LinkRequest(Options, frozen=True):
-    posts: Annotated[list[PostToLink], Meta(max_length=MOST_POSTS)]
+    posts: Annotated[list[PostToLink], Meta(extra_json_schema={"maxItems": MOST_POSTS})]
 
 
 class LinkReply(msgspec.Struct):
@@ -69,7 +77,7 @@ def reply(message: object, status: int = 200, headers: Mapping[str, str] | None 
 
 
 async def body_of(request: Request, largest: int = LARGEST_BODY) -> bytes:
-    too_large = HTTPException(413, f"the body is larger than the limit of {largest:,} bytes")
+    too_large = HTTPException(413, f"this is too much text at a time; the limit is {largest // 1_000_000} MB")
     if int(request.headers.get("content-length", 0)) > largest:
         raise too_large
     body = bytearray()
@@ -131,6 +139,6 @@ def schemas() -> dict[str, Any]:
     found: dict[str, Any] = msgspec.json.schema_components(
         messages, ref_template="#/components/schemas/{name}"
     )[1]
-    for name in ("kept", "row", "file", "retweet", "created_at_raw"):  # only posts from files have these
+    for name in ("kept", "row", "file"):  # only posts from files have these
         del found["LinkedPost"]["properties"][name]
     return found

@@ -15,15 +15,25 @@ def search(kb: KnowledgeBase, query: str, limit: int) -> list[Entity]:
     """The name's own senses, likeliest first, then the best-known entities whose aliases start with it.
 
     A QID or an address gives its entity even if the KB lacks it, so that gold is not bound to one KB.
+    A title in another language's Wikipedia is searched for as a name.
     """
     query = query.strip()
-    if (address := parse_address(query)) and (address.qid or address.wiki == kb.manifest.wiki):
+    address = parse_address(query)
+    if address and address.title and address.wiki != kb.manifest.wiki:
+        numbers = _named(kb, address.title, limit) or _named(kb, address.title.partition(" (")[0], limit)
+    elif address:
         named = with_entity(Span(0, 0), query, kb)
         return [look_up(kb, named.qid, named.title) or Entity(named.title, named.qid, None, in_kb=False)]
-    numbers = kb.lookup(query)["entity"][:limit].tolist()
-    if key := fold(query):
+    else:
+        numbers = _named(kb, query, limit)
+    return [_described(kb, number) for number in numbers]
+
+
+def _named(kb: KnowledgeBase, name: str, limit: int) -> list[int]:
+    numbers = kb.lookup(name)["entity"][:limit].tolist()
+    if key := fold(name):
         numbers += np.unique(kb.senses_of(kb.completions(key, _COMPLETIONS), 1)[0]["entity"])[:limit].tolist()
-    return [_described(kb, number) for number in list(dict.fromkeys(numbers))[:limit]]
+    return list(dict.fromkeys(numbers))[:limit]
 
 
 def look_up(kb: KnowledgeBase, qid: str | None, title: str | None) -> Entity | None:
