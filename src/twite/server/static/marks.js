@@ -1,5 +1,7 @@
 // Building elements. Text goes in only as text nodes, so a post's HTML is never run.
 
+export const byId = (id) => document.getElementById(id);
+
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children.filter((child) => child || child === 0));

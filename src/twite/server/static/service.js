@@ -1,32 +1,47 @@
-// Calls to the service, and how their failures are shown.
+// Calls to the service.
 
-const problem = document.getElementById("problem");
-const tokenForm = document.getElementById("token-form");
+import { report, resolve } from "./problems.js";
+import { anotherToken, token } from "./token.js";
 
-tokenForm.addEventListener("submit", (event) => {
-  event.preventDefault();
-  sessionStorage.setItem("token", document.getElementById("token").value.trim());
-  location.reload();
-});
+const PATIENCE_SECONDS = 5;
+const overdue = new Set();
 
-export async function call(method, path, body) {
-  const token = sessionStorage.getItem("token");
-  const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
-  const response = await fetch(path, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
-    throw new Error("The service does not answer. Is it still running?");
-  });
-  tokenForm.hidden = response.status !== 401;
-  const reply = await response.json().catch(() => ({ detail: response.statusText }));
-  if (!response.ok) throw new Error(reply.detail);
-  return reply;
+// An error has the `status` of a refusal. One without it got no answer, so its request may have been carried out.
+export async function call(method, path, body, signal) {
+  const sent = token();
+  const headers = { "Content-Type": "application/json", ...(sent && { Authorization: `Bearer ${sent}` }) };
+  const { status, ok, text } = await answerTo(path, { method, headers, signal, body: body && JSON.stringify(body) });
+  if (status === 401) return anotherToken(sent).then(() => call(method, path, body, signal));
+  if (ok) return JSON.parse(text);
+  if (!text.startsWith("{")) throw new Error(`the service failed, with status ${status}`);
+  throw Object.assign(new Error(JSON.parse(text).detail), { status });
 }
 
-export function describe(entity) {
+// A slow call is reported but never given up, since only its answer can tell what became of it.
+async function answerTo(path, request) {
+  const timer = setTimeout(() => {
+    overdue.add(timer);
+    report("slow", `The service has not answered for ${PATIENCE_SECONDS} seconds. This page is still waiting for it.`);
+  }, PATIENCE_SECONDS * 1000);
+  try {
+    const response = await fetch(path, request);
+    return { status: response.status, ok: response.ok, text: await response.text() };
+  } catch {
+    throw new Error("the service does not answer. Is it still running?");
+  } finally {
+    clearTimeout(timer);
+    overdue.delete(timer);
+    if (!overdue.size) resolve("slow");
+  }
+}
+
+// The empty string for an entity that the KB lacks or does not describe.
+export async function describe(entity) {
   const query = new URLSearchParams({ qid: entity.qid ?? "", title: entity.title ?? "" });
-  return call("GET", `entity?${query}`).then((found) => found.description ?? "", () => "");
-}
-
-export function showProblem(error) {
-  problem.textContent = error?.message ?? "";
-  problem.hidden = !error;
+  try {
+    return (await call("GET", `entity?${query}`)).description ?? "";
+  } catch (error) {
+    if (error.status === 404 || error.status === 422) return "";
+    throw error;
+  }
 }

@@ -1,99 +1,69 @@
-// The Try view: posts linked by one or more methods, with a card for each mention.
+// The Try view: posts linked by one or more methods, side by side.
 
-import { element, markedText, nameOf, typed } from "./marks.js";
-import { call, describe, showProblem } from "./service.js";
+import { closeCard, toggleCard } from "./card.js";
+import { byId, element, markedText, nameOf } from "./marks.js";
+import { report, resolve } from "./problems.js";
+import { call } from "./service.js";
 
 const PAUSE_MS = 250;
-const input = document.getElementById("posts");
-const results = document.getElementById("results");
+const results = byId("results");
 const boxes = [...document.querySelectorAll("#methods input")];
-let latest = 0;
-let timer;
+let latest;
 
 export function startTrying(method) {
   for (const box of boxes) box.checked = box.value === method;
-  document.getElementById("try").addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(link, PAUSE_MS);
-  });
-  link();
+  byId("try").addEventListener("input", () => linkAfter(PAUSE_MS));
+  linkAfter(0);
 }
 
-async function link() {
-  const turn = ++latest;
-  const lines = input.value.toWellFormed().split("\n");
+// The answer on screen is out of date from this moment, and so is any that is on its way.
+function linkAfter(pause) {
+  latest?.abort();
+  const { signal } = (latest = new AbortController());
+  showBusy(true);
+  setTimeout(() => signal.aborted || link(signal), pause);
+}
+
+function showBusy(isBusy) {
+  closeCard();
+  results.ariaBusy = String(isBusy);
+  results.inert = isBusy;
+  byId("working").textContent = isBusy ? "Linking…" : "";
+}
+
+async function link(signal) {
+  const lines = byId("posts").value.toWellFormed().split("\n");
   const posts = lines.filter((line) => line.trim()).map((text) => ({ text }));
   const methods = boxes.filter((box) => box.checked).map((box) => box.value);
+  const linked = (method) => call("POST", "link", { posts, method, candidates: 4, explain: true }, signal);
   try {
-    const replies = await Promise.all(methods.map((method) => call("POST", "link", { posts, method, candidates: 4 })));
-    if (turn !== latest) return;
+    const replies = await Promise.all(methods.map(linked));
+    if (signal.aborted) return;
     const rows = posts.map((_, place) => compared(methods, replies.map((reply) => reply.posts[place])));
     results.replaceChildren(...(methods.length ? rows : [element("p", { className: "quiet" }, "Choose a method.")]));
-    showProblem(null);
+    resolve("link");
   } catch (error) {
-    if (turn !== latest) return;
+    if (signal.aborted) return;
     results.replaceChildren();
-    showProblem(error);
+    const canRetry = !error.status || error.status >= 500;
+    report("link", `These posts were not linked: ${error.message}`, canRetry ? () => linkAfter(0) : undefined);
   }
+  byId("bold-key").hidden = methods.length < 2;
+  showBusy(false);
 }
 
 function compared(methods, versions) {
-  const row = element("section", { className: "compared" });
   const keyOf = (mention) => `${mention.start} ${mention.end} ${nameOf(mention)}`;
   const keys = versions.map((post) => new Set(post.mentions.map(keyOf)));
-  versions.forEach((post, place) => {
-    const open = (index, mark) => toggleCard(row, mark, post.mentions[index]);
+  const columns = versions.map((post, place) => {
+    const open = (index, mark) => toggleCard(mark, post.mentions[index], methods[place]);
     const text = element("p", { className: "post", dir: "auto" }, markedText(post.text, post.mentions, open));
-    for (const mark of text.children) {
-      Object.assign(mark, { tabIndex: 0, role: "button" });
-      mark.addEventListener("keydown", (event) => event.key === "Enter" && mark.click());
-    }
+    for (const mark of text.children) Object.assign(mark, { tabIndex: 0, role: "button", ariaExpanded: "false" });
     const links = post.mentions.filter(nameOf).map((mention) => {
       const className = keys.every((each) => each.has(keyOf(mention))) ? "quiet" : "differs";
       return element("li", { className }, element("bdi", {}, mention.text), " → ", element("bdi", {}, nameOf(mention)));
     });
-    const heading = methods.length > 1 && element("h2", {}, methods[place]);
-    row.append(element("div", {}, heading, text, element("ul", {}, ...links)));
+    return element("div", {}, methods.length > 1 && element("h2", {}, methods[place]), text, element("ul", {}, ...links));
   });
-  return row;
-}
-
-function toggleCard(row, mark, mention) {
-  const wasOpen = mark.classList.contains("chosen");
-  results.querySelector(".card")?.remove();
-  results.querySelector(".chosen")?.classList.remove("chosen");
-  if (wasOpen) return;
-  mark.classList.add("chosen");
-  row.after(card(mention));
-}
-
-function card(mention) {
-  const isLinked = Boolean(nameOf(mention));
-  const description = element("p", { dir: "auto" });
-  if (isLinked) describe(mention).then((text) => (description.textContent = text));
-  const facts = [mention.type ?? "unknown type", mention.kind, isLinked && `confidence ${mention.confidence.toFixed(3)}`];
-  const others = mention.candidates.map((each) =>
-    element("li", {}, anchor(each.url, nameOf(each)), each.confidence.toFixed(3)),
-  );
-  const made = element(
-    "aside",
-    { className: "card" },
-    element("h3", { dir: "auto" }, nameOf(mention) ?? `${mention.text}: not linked`),
-    description,
-    element("p", { className: "quiet" }, facts.filter(Boolean).join(" · ")),
-    element(
-      "p",
-      {},
-      mention.title && mention.url && anchor(mention.url, mention.url.includes(".wikipedia.org/") ? "Wikipedia" : "Web page"),
-      mention.qid && anchor(`https://www.wikidata.org/wiki/${mention.qid}`, `Wikidata ${mention.qid}`),
-    ),
-    element("p", { className: "quiet" }, others.length ? "Runners-up" : "No other candidates"),
-    element("ul", {}, ...others),
-  );
-  return typed(made, mention.type);
-}
-
-function anchor(href, text) {
-  const isWeb = /^https?:\/\//.test(href ?? "");
-  return element("a", isWeb ? { href, target: "_blank", rel: "noreferrer" } : {}, text);
+  return element("section", { className: "compared" }, ...columns);
 }

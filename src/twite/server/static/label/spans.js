@@ -1,6 +1,6 @@
 // Finding and changing spans, all in code points.
 
-import { codePoints } from "./marks.js";
+import { codePoints } from "../marks.js";
 
 const WORDS = /[@#$]?[\p{L}\p{N}\p{M}_]+|[^\s\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Cf}\p{M}]/gu;
 
@@ -11,6 +11,22 @@ export const textOf = (text, span) => codePoints(text).slice(span.start, span.en
 export function occurrences(text, name) {
   const escaped = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   return name ? matches(text, new RegExp(escaped, "giu")) : [];
+}
+
+// "LA" means the word, not the middle of "plan".
+export function wholeWordsFirst(text, spans) {
+  const points = codePoints(text);
+  const isInWord = (span) => /[\p{L}\p{N}]/u.test((points[span.start - 1] ?? "") + (points[span.end] ?? ""));
+  return spans.toSorted((one, other) => isInWord(one) - isInWord(other));
+}
+
+// The names after one of them has taken another span. It hides those that it covers, until it leaves them.
+export function withSpan(names, name, { start, end }) {
+  const others = names.filter((each) => each !== name);
+  const hidden = (name.covers ?? []).filter((each) => !others.some((other) => overlaps(each, other)));
+  const changed = { ...name, start, end };
+  changed.covers = [...others, ...hidden].filter((each) => overlaps(each, changed));
+  return { changed, names: [...others, ...hidden].filter((each) => !overlaps(each, changed)).concat(changed) };
 }
 
 // The span with one edge moved by a word, to the right if `step` is 1.
