@@ -58,8 +58,8 @@ def new_page(browser):
 
     def opened():
         tab = context.new_page()
-        tab.on("pageerror", faults.append)
-        tab.on("dialog", faults.append)
+        tab.on("pageerror", lambda fault: faults.append(fault))
+        tab.on("dialog", lambda fault: faults.append(fault))
         tab.on("request", lambda request: addresses.append(request.url))
         return tab
 
