@@ -4,8 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from twite import Post, Span, TwiteError
+from twite.cli.main import commands
 from twite.evaluation.calibration import calibration_error
 from twite.evaluation.gold import GoldPost, read_gold
 from twite.evaluation.predictions import read_predictions
@@ -167,12 +169,13 @@ def test_predictions_for_other_posts_are_refused(tmp_path, small_kb, record, mes
 
 
 @pytest.mark.parametrize("name", ["train/brian", "train/recent-en", "test/meij"])
-def test_agreement_with_the_independent_scorer(shared, twite, tmp_path, name):
-    gold = shared / "gold" / f"{name}.jsonl"
-    twite("link", gold, "-o", "linked.jsonl")
-    theirs = subprocess.check_output(
-        [sys.executable, shared / "tools/score.py", gold, tmp_path / "linked.jsonl"], text=True
-    )
-    for arguments in ([], ["--predictions", "linked.jsonl"]):
+def test_agreement_with_the_independent_scorer(shared, tmp_path, name):
+    def twite(*arguments):
+        return CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
+
+    gold, linked = shared / "gold" / f"{name}.jsonl", tmp_path / "linked.jsonl"
+    twite("link", gold, "-o", linked, "--workers", 1)
+    theirs = subprocess.check_output([sys.executable, shared / "tools/score.py", gold, linked], text=True)
+    for arguments in ([], ["--predictions", linked]):
         ours = json.loads(twite("eval", gold, *arguments).stdout)["links"]
         assert "P {precision:.1f} R {recall:.1f} F1 {f1:.1f}\n".format(**ours) == theirs

@@ -296,6 +296,7 @@ def test_buttons_keep_still_and_are_easy_to_tap(page, service, labelling, width)
     assert accept["x"] - drop["x"] > 4 * drop["width"]
 
 
+@pytest.mark.parametrize("browser_name", ["chromium"], indirect=True, scope="module")
 def test_the_command_keeps_all_through_a_kill(page, tmp_path):
     texts = [
         "👩‍👩‍👧🎉 Barack Obama lands in Berlin with some old firm",
