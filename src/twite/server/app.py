@@ -104,7 +104,7 @@ def make_app(
         return FileResponse(_STATIC / "index.html")
 
     if labelling:
-        app.include_router(label_routes(labelling, batcher), include_in_schema=False)
+        app.include_router(label_routes(labelling, linker), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_STATIC))
     for error in _REFUSED:
         app.add_exception_handler(error, _refuse)

@@ -1,5 +1,6 @@
 """The routes that only the labelling page uses. Each request names its browser tab, for undo and redo."""
 
+import asyncio
 from typing import Annotated, Any
 
 import msgspec
@@ -8,9 +9,8 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from twite.labelling.history import Direction
 from twite.labelling.journal import Review
 from twite.labelling.session import Labelling
-from twite.server.batching import Batcher
+from twite.linker import Linker
 from twite.server.messages import message_of, reply
-from twite.server.options import Options
 
 Tab = Annotated[str, Query(max_length=64)]
 
@@ -25,7 +25,7 @@ class _Reversal(msgspec.Struct):
     step: int | None = None
 
 
-def label_routes(labelling: Labelling, batcher: Batcher) -> APIRouter:
+def label_routes(labelling: Labelling, linker: Linker) -> APIRouter:
     """All are `async`, so they share a thread, and nothing comes between a check and its write."""
     router = APIRouter(prefix="/label")
 
@@ -56,7 +56,7 @@ def label_routes(labelling: Labelling, batcher: Batcher) -> APIRouter:
     async def show(place: int, tab: Tab = "") -> Response:
         shown = described(checked(place), tab)
         if shown["mentions"] is None:
-            shown["mentions"] = (await batcher.link([labelling.posts[place]], Options()))[0].mentions
+            shown["mentions"] = (await asyncio.to_thread(linker.link, labelling.posts[place])).mentions
         return reply(shown)
 
     # These two link nothing, so that a refusal always means that nothing was saved.

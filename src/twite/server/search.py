@@ -20,7 +20,10 @@ def search(kb: KnowledgeBase, query: str, limit: int) -> list[Entity]:
     query = query.strip()
     address = parse_address(query)
     if address and address.title and address.wiki != kb.manifest.wiki:
-        numbers = _named(kb, address.title, limit) or _named(kb, address.title.partition(" (")[0], limit)
+        theirs = kb.in_language(address.wiki) if address.wiki in kb.languages else kb
+        numbers = _named(theirs, address.title, limit) or _named(
+            theirs, address.title.partition(" (")[0], limit
+        )
     elif address:
         named = with_entity(Span(0, 0), query, kb)
         return [look_up(kb, named.qid, named.title) or Entity(named.title, named.qid, None, in_kb=False)]
