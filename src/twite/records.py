@@ -82,30 +82,6 @@ class Post(msgspec.Struct, omit_defaults=True):
                 )
 
 
-class Record(msgspec.Struct):
-    """A post as people write it in JSON, where ids may be numbers and anything may be null."""
-
-    text: str
-    id: str | int | None = None
-    author: str | int | None = None
-    created_at: str | int | float | None = None
-    lang: str | None = None
-    mentions: list[Span] | None = None
-    display_names: dict[str, str] | None = None
-
-    def as_post(self, number: int) -> Post:
-        author, time = (None if value is None else str(value) for value in (self.author, self.created_at))
-        return Post(
-            self.text,
-            str(number if self.id is None else self.id),
-            author,
-            time,
-            self.lang,
-            self.mentions or [],
-            {handle.lstrip("@").lower(): name for handle, name in (self.display_names or {}).items()},
-        )
-
-
 class Candidate(msgspec.Struct):
     """An entity that a mention was not linked to."""
 
@@ -141,6 +117,7 @@ class Mention(msgspec.Struct, omit_defaults=True):
     entity_id: str | None = None
     candidates: list[Candidate] | None = None
     explanation: Explanation | None = None
+    other_kinds: list[str] | None = None
 
     @property
     def linked(self) -> bool:

@@ -155,7 +155,10 @@ def _parse(names: list[str], cells: list[str]) -> OwnRow:
     for name, allowed in choices.items():
         if name in given and given[name].lower() not in map(str.lower, allowed):
             raise TwiteError(f"{name} is {given[name]!r}; use one of {', '.join(allowed)}")
-    row = msgspec.convert(fields, OwnRow, strict=False)
+    try:
+        row = msgspec.convert(fields, OwnRow, strict=False)
+    except msgspec.ValidationError as error:
+        raise TwiteError("lat and lon must be numbers, such as 51.5 and -0.12") from error
     if row.qid and not re.fullmatch(QID_PATTERN, row.qid):
         raise TwiteError(f"the qid {row.qid!r} is not like Q42; your own ids go in the id column")
     if (row.lat is None) != (row.lon is None) or not (abs(row.lat or 0) <= 90 and abs(row.lon or 0) <= 180):

@@ -205,9 +205,7 @@ def _column_of_sentences(sample: Sample) -> list[str]:
 
 def _times(levels: Mapping[str, float], sample: Sample) -> list[str]:
     named = _top((name for name in levels if mostly(looks.is_time, sample[name])), levels)
-    found = named or [
-        name for name in sample if _is_own(name, "time") and _could_be("time", name, sample[name])
-    ]
+    found = named or [name for name in sample if _is_surely_a_time(name, sample[name])]
     if found[1:] and all(looks.are_same_moments(sample[found[0]], sample[name]) for name in found[1:]):
         return [max(found, key=lambda name: _exactness(sample[name]))]
     return named or (found if len(found) == 1 else _top(levels, levels)[:1])
@@ -239,12 +237,17 @@ def _ids(levels: Mapping[str, float], sample: Sample) -> list[str]:
     )
 
 
+def _is_surely_a_time(name: str, values: Sequence[object]) -> bool:
+    """Many counts and ids would pass for Unix times, so numbers need the word of their name."""
+    is_in_doubt = mostly(looks.is_number, values) and not words_of(name) & _WORDS["time"]
+    return not is_in_doubt and _is_own(name, "time") and _could_be("time", name, values)
+
+
 def _could_be(role: str, name: str, values: Sequence[object]) -> bool:
     words = words_of(name)
     if role == "time":
-        # Many counts and ids would pass for Unix times.
-        is_in_doubt = mostly(looks.is_number, values) and (not words & _WORDS["time"] or "id" in words)
-        return not is_in_doubt and mostly(looks.is_time, values)
+        is_an_id = "id" in words or mostly(lambda value: re.fullmatch(r"\d{14,}", str(value)), values)
+        return not is_an_id and mostly(looks.is_time, values)
     is_handle = mostly(lambda value: re.fullmatch(r"@[\w.@-]+", str(value)), values)
     return _is_own(name, role) and (is_handle or bool(words & {*_WORDS["account"], "name"}))
 

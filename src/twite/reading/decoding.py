@@ -12,7 +12,12 @@ from twite.reading.sources import Source
 BLOCK = 1 << 16
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
-_MOST_EVIDENCE = 200_000
+# What Windows and Excel write, in any country.
+_ENCODINGS = (
+    "utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 "
+    "cp1257 cp874 cp932 cp949 gb18030 mac-roman"
+)
+_MOST_EVIDENCE, _ENOUGH_FOR_BIG5 = 200_000, 1000
 
 
 def is_decoded(text: str) -> bool:
@@ -62,10 +67,9 @@ def _detected(source: Source | None, block: bytes) -> str:
     import chardet
 
     evidence = block if source is None or source.is_stream else _lines_in_doubt(source) or block
-    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
-    name = chardet.detect(evidence, encoding_era=era, max_bytes=len(evidence), prefer_superset=True)[
-        "encoding"
-    ]
+    # Two accents in a short list of names pass for Big5 too easily.
+    choices = f"{_ENCODINGS} {'big5' * (len(evidence) > _ENOUGH_FOR_BIG5)}".split()
+    name = chardet.detect(evidence, include_encodings=choices, max_bytes=len(evidence))["encoding"]
     if name is None:
         raise TwiteError("this is not text in any encoding that Twite can tell; name one with --encoding")
     return name

@@ -1,8 +1,10 @@
 """A text file's format, where its name does not tell."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 from twite.reading.columns import roles_named
 from twite.reading.delimited import DELIMITERS
@@ -25,7 +27,18 @@ def format_of(opening: Sequence[str], *, is_said_to_be_a_table: bool = False) ->
     most = max((lines for count, lines in tabs.items() if count), default=0)
     if most > 1 and 2 * most >= len(opening):
         return "tsv"
-    return "csv" if is_said_to_be_a_table else "text"
+    return "csv" if is_said_to_be_a_table or any(_is_a_table(opening, each) for each in ",;") else "text"
+
+
+def _is_a_table(opening: Sequence[str], delimiter: str) -> bool:
+    """Under a header of unusual names, written as no sentence is."""
+    if len(opening) < 2 or f"{delimiter} " in opening[0] or opening[0].count(delimiter) < 2:
+        return False
+    with suppress(csv.Error):
+        # The opening may end inside its last row.
+        widths = [len(row) for row in csv.reader(opening, delimiter=delimiter)]
+        return len(set(widths[: max(len(widths) - 1, 2)])) == 1
+    return False
 
 
 def _is_a_header(line: str, delimiter: str, *, is_first: bool) -> bool:

@@ -1,7 +1,9 @@
 """Numbered lines of text, for the files that must be whole: gold, predictions and own entities."""
 
+import logging
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
@@ -15,14 +17,23 @@ class _AtLineError(TwiteError):
     """An error that already names its line."""
 
 
-def read_lines(path: str | Path) -> Generator[tuple[int, str], None, None]:
+def read_lines(path: str | Path, encoding: str | None = None) -> Generator[tuple[int, str], None, None]:
     """Each line of a file, which may be compressed, with its number and without its ending."""
     source = Source(str(path))
     with source.open() as file:
-        for line in Text(source.unpacked(file), source).lines():
+        for line in Text(source.unpacked(file), source, encoding, partial(_tell_once, source.name)).lines():
             if line.fault:
                 raise _AtLineError(f"{source.name}, line {line.number}: {line.fault}")
             yield line.number, line.text.rstrip("\r\n")
+
+
+@cache
+def _tell_once(name: str, remark: str) -> None:
+    """With no handler set, this goes to standard error. Workers read the same files again."""
+    import multiprocessing
+
+    if multiprocessing.parent_process() is None:
+        logging.getLogger("twite").warning("Reading %r: %s", name, remark)
 
 
 @contextmanager

@@ -35,6 +35,8 @@ def open_table(
         tell("no header")
     else:
         heading, cells = cells[at], cells[at + 1 :]
+        # In a sheet, a cell beyond the last heading is no sign of a stray separator.
+        heading += [""] * (max(map(len, cells), default=0) - len(heading)) * (plan.format == "xlsx")
         names = _distinct([""] * _has_row_numbers(heading, cells) + heading)
         first = [row for row in first if isinstance(row, Unreadable) or row.line > sound[at].line]
         if at:

@@ -31,8 +31,11 @@ def read(record: Record) -> RawPost | None:
 
 
 def is_facebook_post(record: Record) -> bool:
+    if not isinstance(record.get("timestamp"), int):
+        return False
     has_parts = any(isinstance(record.get(name), list) for name in ("data", "attachments"))
-    return has_parts and "timestamp" in record and _FIELDS_OF_FACEBOOK.issuperset(record)
+    has_words = any(first(each, "post", "comment.comment") for each in items(record, "data"))
+    return has_words or (has_parts and _FIELDS_OF_FACEBOOK.issuperset(record))
 
 
 def _facebook(record: Record) -> RawPost:
