@@ -20,6 +20,7 @@ class Town(NamedTuple):
     population: int
     is_large_us_city: bool
     other_names: list[str]
+    area: str  # GeoNames' codes of its country and first-level region: "GB.SCT"
 
 
 @cache

@@ -1,20 +1,23 @@
 """The entities of a KB: their records, with a type and a kind for each, and their texts."""
 
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import duckdb
 import numpy as np
 
 from twite.base.arrays import Array
-from twite.kb.kinds import TYPE_NUMBERS
+from twite.kb.kinds import KIND_NUMBERS, TYPE_NUMBERS, TYPE_OF_KIND
 from twite.kb.layout import NO_ENTITY
 from twite.kb_build import nouns
 from twite.kb_build.classes import ClassCategories
-from twite.kb_build.coordinates import add_coordinates
 from twite.kb_build.files import batches, entity_records
-from twite.kb_build.nouns import UNKNOWN, Category
+from twite.kb_build.nouns import Category
+from twite.kb_build.places import locate_places
 from twite.kb_build.title_types import CUES, guess_types, title_cues
 
+_PERSON = TYPE_NUMBERS["PER"]
 _NUMBERS = f"""
     select coalesce(parent, {NO_ENTITY}) as parent, coalesce(anchors, 0) as anchors
     from entities
@@ -35,7 +38,7 @@ def write_entities(
     for name, column in database.sql(_NUMBERS).fetchnumpy().items():
         records[name] = column
     _add_categories(database, records, classes, language == "en")
-    add_coordinates(database, records)
+    locate_places(database, records, language == "en")
     np.save(folder / "entities.npy", records)
     by_qid = np.argsort(records["qid"], kind="stable").astype(np.int32)
     np.save(folder / "by_qid.npy", by_qid[records["qid"][by_qid] > 0])
@@ -46,39 +49,66 @@ def _add_categories(
     database: duckdb.DuckDBPyConnection, records: Array, classes: ClassCategories, english: bool
 ) -> None:
     cues = np.zeros((len(records), CUES), np.int32)
-    title_hints = np.zeros((len(records), 2), np.uint8)
-    query = """select number, coalesce(title, ''), coalesce(type, core_type), kind, instance_of, infobox,
-               core_description, description, abstract from entities order by number"""
+    kinds = np.zeros(len(records), np.uint64)
+    query = """select number, coalesce(title, ''), coalesce(type, core_type), kind, core_kinds, instance_of,
+               infobox, description, abstract from entities order by number"""
     for batch in batches(database, query):
         numbers, titles, *columns = (column.to_pylist() for column in batch.columns)
-        categories = []
-        for title, type_, kind, instance_of, infobox, *descriptions, abstract in zip(
+        settled = []
+        for title, type_, kind, listed, instance_of, infobox, description, abstract in zip(
             titles, *columns, strict=True
         ):
-            opinions = [classes.of_instance(instance_of) if instance_of else UNKNOWN]
-            if english:
-                opinions += [nouns.category_of_phrase(text) for text in (*descriptions, infobox) if text]
-                opinions += [nouns.category_of_qualifier(title), nouns.category_of_abstract(abstract or "")]
-            categories.append(_settle(type_, kind, opinions))
-        records["type"][numbers], records["kind"][numbers] = np.array(categories).T
+            stated = [kind, *(listed or ())]
+            opinions = chain(
+                map(nouns.category_named, stated),
+                [classes.of_instance(instance_of)] if instance_of else (),
+                _read_opinions(title, description, infobox, abstract) if english else (),
+            )
+            category = _settle(TYPE_NUMBERS[type_], opinions)
+            settled.append((*category, _other_kinds(category.type, stated, description if english else None)))
+        records["type"][numbers], records["kind"][numbers], kinds[numbers] = np.array(settled).T
         cues[numbers] = [title_cues(title) for title in titles]
-        if english:
-            title_hints[numbers] = [
-                nouns.category_of_phrase(title) if " " in title else UNKNOWN for title in titles
-            ]
     unknown = records["type"] == 0
     records["type"][unknown] = guess_types(cues, records["type"], unknown)
-    # A title's last word gives the kind of "Leeds Bradford Airport", but not of "Stephen King".
-    hinted = (
-        (records["kind"] == 0)
-        & (title_hints[:, 0] == records["type"])
-        & (records["type"] != TYPE_NUMBERS["PER"])
-    )
-    records["kind"][hinted] = title_hints[hinted, 1]
+    if english:
+        _add_kinds_from_titles(database, records)
+    records["kinds"] = (kinds | np.uint64(1) << records["kind"]) & ~np.uint64(1)
 
 
-def _settle(stated_type: str | None, stated_kind: str | None, opinions: list[Category]) -> Category:
-    """The first opinion of the type, then the first kind that fits that type."""
-    opinions = [nouns.category_named(stated_kind), *opinions]
-    type_ = TYPE_NUMBERS[stated_type] or next((opinion.type for opinion in opinions if opinion.type), 0)
-    return Category(type_, next((each.kind for each in opinions if each.type == type_ and each.kind), 0))
+def _read_opinions(
+    title: str, description: str | None, infobox: str | None, abstract: str | None
+) -> Iterator[Category]:
+    if description:
+        yield nouns.category_of_description(description)
+    if infobox:
+        yield nouns.category_of_phrase(infobox)
+    yield nouns.category_of_qualifier(title)
+    if abstract:
+        yield nouns.category_of_abstract(abstract)
+
+
+def _settle(type_: int, opinions: Iterable[Category]) -> Category:
+    """The stated type or else the first opinion of it, and the first kind that fits that type."""
+    for opinion in opinions:
+        type_ = type_ or opinion.type
+        if opinion.kind and opinion.type == type_:
+            return opinion
+    return Category(type_, 0)
+
+
+def _other_kinds(type_: int, stated: list[str | None], description: str | None) -> int:
+    """A bit for each stated kind that fits the type, and for each role that a person's description lists."""
+    kinds = {KIND_NUMBERS[name] for name in stated if name and TYPE_NUMBERS[TYPE_OF_KIND[name]] == type_}
+    if description and type_ == _PERSON:
+        kinds.update(nouns.roles_in(description))
+    return sum(1 << kind for kind in kinds)
+
+
+def _add_kinds_from_titles(database: duckdb.DuckDBPyConnection, records: Array) -> None:
+    """A title's last word gives the kind of "Leeds Bradford Airport", but not of "Stephen King"."""
+    lacking = (records["kind"] == 0) & (records["type"] != 0) & (records["type"] != _PERSON)
+    for batch in batches(database, "select number, title from entities where contains(title, ' ')"):
+        for number, title in zip(*batch.filter(lacking[batch["number"]]).to_pydict().values(), strict=True):
+            hint = nouns.category_of_phrase(title)
+            if hint.type == records["type"][number]:
+                records["kind"][number] = hint.kind

@@ -19,8 +19,11 @@ def write_in_links(database: duckdb.DuckDBPyConnection, folder: Path, entity_cou
     """Links to or from an id that is not an entity are left out, like Wikipedia's red links."""
     database.execute(
         """
-        create table links as select distinct t.number as target, s.number as source from given_links
-        join numbers s on s.id = source join numbers t on t.id = target where source <> target
+        create table links as select distinct * from (
+            select t.number as target, s.number as source from given_links
+            join numbers s on s.id = source join numbers t on t.id = target
+            union all select number, other from related union all select other, number from related
+        ) where source <> target
         """
     )
     counted = database.sql("select target, count(*) as size from links group by all").fetchnumpy()

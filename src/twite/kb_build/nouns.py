@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from twite.base import packaged
-from twite.kb.kinds import KIND_NUMBERS, TYPE_NUMBERS, TYPE_OF_KIND
+from twite.kb.kinds import KIND_NAMES, KIND_NUMBERS, TYPE_NUMBERS, TYPE_OF_KIND
 
 
 class Category(NamedTuple):
@@ -20,11 +20,16 @@ UNKNOWN = Category(0, 0)
 
 _PHRASE_END = re.compile(
     r"[,;:]|\.(?= [A-Z]|$)|(?<![\w-])(?:of|in|from|by|for|at|on|with|that|which|who|whose|where|"
-    r"about|to|as|near|"
+    r"about|to|as|near|around|beside|along|across|against|after|before|under|over|during|through|since|"
+    r"until|off|within|inside|outside|among|into|formerly|(?:north|south|east|west)+(?= of)|"
     r"between|behind|based|located|founded|known|born|held|used|owned|made|making|directed|written|released|"
     r"created|developed|published|produced|serving|starring|playing|featuring|representing|set|formed|"
     r"headquartered|established|named|turned|killed|led|and(?= (?:a|an|the|one)\b))(?![\w-])"
 )
+# "state containing Seattle" ends at the participle, but "former undefeated American boxer" does not.
+_PARTICIPLE = re.compile(r" [a-z]{2,}(?:ing|ed) (?=the |an? |[A-Z\d])")
+_ROLE_END = re.compile(r"[,;/]| and | & | turned ")
+_BORN = re.compile(r"\((?:born|b\.|died|d\.|fl\.|r\.) ")
 _DEFINITION = re.compile(r"\b(?:is|was|are|were) (?:(?:one of )?the|an?) (.{3,120})")
 _LIFE_DATES = re.compile(r"\([^()]*(?:\bborn\b|\d{4}\)? ?[–-] ?(?:\d\d? )?[A-Z][a-z]+ .{0,4}\d{4})")
 _BRACKETS = re.compile(r"\([^()]*\)")
@@ -66,13 +71,46 @@ def _nouns() -> dict[str, Category]:
 def category_of_phrase(phrase: str) -> Category:
     if whole := _nouns().get(phrase.lower()):
         return whole
-    words = _WORD.findall(_PHRASE_END.split(_BRACKETS.sub("", phrase), maxsplit=1)[0].lower())
+    head = _PHRASE_END.split(_BRACKETS.sub("", phrase), maxsplit=1)[0]
+    for text in (_PARTICIPLE.split(head, maxsplit=1)[0], head):
+        if (category := _category_of_head(text)) != UNKNOWN:
+            return category
+    return UNKNOWN
+
+
+def category_of_description(description: str) -> Category:
+    """Of a short description, such as "American actor (born 1970)"."""
+    category = category_of_phrase(_BRACKETS.sub("", description).strip())
+    if category.type != _PERSON and _BORN.search(description):
+        category = Category(_PERSON, 0)
+    if category in (UNKNOWN, Category(_PERSON, 0)) and (roles := roles_in(description)):
+        return Category(_PERSON, roles[0])
+    return category
+
+
+@lru_cache(200_000)
+def roles_in(description: str) -> tuple[int, ...]:
+    """The kinds of person that "actor, singer and former governor" lists."""
+    parts = map(category_of_phrase, map(str.strip, _ROLE_END.split(description)))
+    return tuple(dict.fromkeys(part.kind for part in parts if part.type == _PERSON and part.kind))
+
+
+def kinds_of_description(description: str, type_: str) -> list[str]:
+    """The kinds that a description gives an entity whose type is known, the main one first."""
+    category = category_of_description(description)
+    kinds = [category.kind] * (category.type == TYPE_NUMBERS[type_])
+    kinds += roles_in(description) if type_ == "PER" else ()
+    return [name for kind in dict.fromkeys(kinds) if (name := KIND_NAMES[kind])]
+
+
+def _category_of_head(text: str) -> Category:
+    words = _WORD.findall(text.lower())
     last = _last_noun(words)
-    if last.type == _PERSON and "and" in words:
-        # People are best known for what is listed first: "singer and actress".
-        first = _last_noun(words[: words.index("and")])
-        return first if first.type == _PERSON and first.kind else last
-    return last
+    if "and" not in words:
+        return last
+    # People are best known for what is listed first: "singer and actress".
+    first = _last_noun(words[: words.index("and")])
+    return first if last == UNKNOWN or (first.type == last.type == _PERSON and first.kind) else last
 
 
 def category_of_abstract(abstract: str) -> Category:

@@ -1,43 +1,90 @@
-"""The `entities` table of a build: the given entities, joined with the core list and numbered."""
+"""The `entities` table of a build: the given entities, joined with the lists and numbered."""
 
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
 from twite.kb.layout import Flag
+from twite.kb_build.borrowed_names import borrowed_names
+from twite.kb_build.lists import read_lists
 
 # The rank that an entity of each fame, from 1 to 5, holds at the least.
 RANK_BY_FAME = [60_000, 30_000, 10_000, 3_000, 600]
+_TEXTS = ("title", "qid", "type", "description")
+_LISTS = ("kinds", "handles", "related", "redirects")
+_LISTED = pa.schema(
+    [(name, pa.string()) for name in _TEXTS]
+    + [(name, pa.list_(pa.string())) for name in _LISTS]
+    + [("fame", pa.int32()), ("is_core", pa.bool_())]
+)
+_NAMES = pa.schema(
+    {
+        "title": pa.string(),
+        "name": pa.string(),
+        "flags": pa.int32(),
+        "language": pa.string(),
+        "fame": pa.int32(),
+    }
+)
+# An article may have been renamed since a list was written, so a QID or a redirect will do.
+_MATCHES = """
+    create table core_matches as
+    with found as (
+        select id, core.title, 1 as doubt from core join given_entities using (title)
+        union all select id, core.title, 2 from core join given_entities using (qid)
+        union all select id, core.title, 3 from (select title, unnest(redirects) as former from core) as core
+            join given_entities as given on given.title = former
+        union all select entity, title, 4 from core
+            join given_aliases on lower(alias) = lower(title) and source = 'redirect'
+    ), best as (from found qualify row_number() over (partition by title order by doubt, id) = 1)
+    -- A written title may lead to something else, as a singer's does to the band, so it sets no type.
+    select id, core.* replace (if(is_core or doubt < 4, type, null) as type) from best join core using (title)
+    qualify row_number() over (partition by id order by doubt, is_core desc, fame desc, title) = 1
+"""
+_RELATED = """
+    create table related as
+    with pairs as (select id, unnest(related) as title from core_matches),
+    titled as (
+        select id, title from core_matches
+        union all select id, unnest(redirects) from core_matches
+        union all select id, title from given_entities
+            semi join pairs using (title) anti join core using (title)
+    )
+    select one.number, other.number as other from pairs join titled using (title)
+    join numbers as one on one.id = pairs.id join numbers as other on other.id = titled.id
+"""
 
 
 def load_core_list(database: duckdb.DuckDBPyConnection, path: Path, *, wanted: bool = True) -> None:
-    database.execute(
-        """
-        create table core as
-        select title, qid, type, fame::int as fame, description, split(main_aliases, '|') as main_aliases,
-               split(other_aliases, '|') as other_aliases, split(handles, '|') as handles
-        from read_csv(?, all_varchar = true, header = true, escape = '"') where ?
-        """,
-        [str(path), wanted],
-    )
+    """Create `core`, with a row for each entity of the core list or a list beside it, and `core_names`."""
+    entities = read_lists(path).entities if wanted else []
+    database.from_arrow(pa.Table.from_pylist(list(map(vars, entities)), _LISTED)).create("core")
+    names: list[tuple[str, str, int, str | None, int]] = []
+    for entity in entities:
+        for flag, values in (
+            (Flag.REDIRECT, [entity.title, *entity.redirects]),
+            (Flag.CORE_MAIN, entity.main_aliases),
+            (Flag.CORE_OTHER, entity.other_aliases),
+            (Flag.HANDLE, entity.websites),
+            (Flag.PART, borrowed_names(entity, read_lists(path))),
+        ):
+            names += [(entity.title, name, flag, None, entity.fame) for name in values]
+        names += [
+            (entity.title, name, Flag.CORE_MAIN if is_main else Flag.CORE_OTHER, language, fame)
+            for name, language, is_main in entity.local_names
+            for fame in [entity.local_fame.get(language, entity.fame)]
+        ]
+    columns = list(zip(*names, strict=True)) or [()] * len(_NAMES)
+    database.from_arrow(pa.table(columns, schema=_NAMES)).create("core_names")
 
 
 def number_entities(database: duckdb.DuckDBPyConnection) -> None:
-    """Create `entities` in order of `number`, and `numbers`, from each given id to its number."""
-    # An article may have been renamed since the core list was written, so a QID or a redirect will do.
-    database.execute(
-        """
-        create table core_matches as
-        with found as (
-            select id, core.title, 1 as doubt from core join given_entities using (title)
-            union all select id, core.title, 2 from core join given_entities using (qid)
-            union all select entity, title, 3 from core
-                join given_aliases on lower(alias) = lower(title) and source = 'redirect'
-        ), best as (from found qualify row_number() over (partition by title order by doubt, id) = 1)
-        select id, core.* from best join core using (title)
-        qualify row_number() over (partition by id order by doubt, fame desc, title) = 1
-        """
-    )
+    """Create `entities` in order of `number`, and `numbers`, from each given id to its number.
+
+    What the lists add goes into `listed_names`, and into `related`, whose pairs link to each other.
+    """
+    database.execute(_MATCHES)
     database.execute(
         f"""
         create table numbers as
@@ -59,18 +106,15 @@ def number_entities(database: duckdb.DuckDBPyConnection) -> None:
                list_sort(list_distinct(list_transform(
                    list_concat(given.handles, core.handles), lambda handle: lower(ltrim(trim(handle), '@'))
                ))) as handles,
-               core.type as core_type, core.description as core_description, coalesce(fame, 0) as fame,
+               core.type as core_type, core.description as core_description, core.kinds as core_kinds,
+               core.title as core_title, coalesce(fame, 0) as fame,
                regexp_extract(given.title, '(?:, | \\()([^,()]+)\\)?$', 1) as qualifier
         from given_entities as given join numbers using (id) left join core_matches as core using (id)
         order by number
         """
     )
     database.execute(
-        f"""
-        create table listed_names as select number, name, flags, null::varchar as language, fame from (
-            select id, fame, title as name, {Flag.REDIRECT} as flags from core_matches
-            union all select id, fame, unnest(main_aliases), {Flag.CORE_MAIN} from core_matches
-            union all select id, fame, unnest(other_aliases), {Flag.CORE_OTHER} from core_matches
-        ) join numbers using (id)
-        """
+        """create table listed_names as select number, core_names.* exclude (title)
+           from core_names join core_matches using (title) join numbers using (id)"""
     )
+    database.execute(_RELATED)

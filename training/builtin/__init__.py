@@ -1,0 +1,1 @@
+"""Writes the built-in KB's sources from registry packages. See docs/reference/builtin-kb.md."""
