@@ -17,7 +17,7 @@ def finder():
         ("Washington, D.C.", "capital of the United States", "District of Columbia"),
         ("Springfield", "city in the United States", None),
         ("Antioch", "", None),
-        ("Windsor, New South Wales", "", None),
+        ("Springfield, Dane County, Wisconsin", "", None),
     ],
 )
 def test_only_an_unambiguous_town_is_found(finder, title, description, region):

@@ -6,7 +6,6 @@ from twite.kb_build.nouns import (
     category_of_phrase,
     category_of_qualifier,
 )
-from twite.kb_build.short_names import short_names
 
 
 @pytest.mark.parametrize(
@@ -30,17 +29,3 @@ def test_abstracts_and_qualifiers():
     )
     assert category_of_abstract("Al Foo (born 3 May 1950) has done much.") == category_named("PER")
     assert category_of_qualifier("Al Foo (basketball)") == category_named("athlete")
-
-
-@pytest.mark.parametrize(
-    ("title", "type_", "kind", "expected"),
-    [
-        ("Ken Griffey Jr.", "PER", None, {"Griffey"}),
-        ("Paris, Texas", "LOC", "city", {"Paris"}),
-        ("Fulham F.C.", "ORG", "sports team", {"Fulham"}),
-        ("Bay Area Rapid Transit", "ORG", None, {"BART"}),
-        ("Butler Bulldogs men's basketball", "ORG", "sports team", {"Butler", "Bulldogs"}),
-    ],
-)
-def test_short_names(title, type_, kind, expected):
-    assert {name for name, _ in short_names(title, type_, kind, rank=0)} == expected

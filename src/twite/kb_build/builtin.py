@@ -92,7 +92,9 @@ def compile_builtin_kb(out: Path = packaged.BUILTIN_KB, core_list: Path = packag
     for name in _REGISTRIES:
         for row in read_rows(packaged.BUILTIN_SOURCES / f"{name}.csv"):
             found.add(row)
-    entities = [entity | {"id": id_} for id_, (_, entity) in enumerate(sorted(found.by_key.items()))]
+    entities: list[Entity] = [
+        {**found.by_key[key], "id": id_} for id_, key in enumerate(sorted(found.by_key))
+    ]
     columns = ["id", "title", "type", "kind", "popularity", *_SINGLE, *_SEVERAL]
     ids = {entity["title"]: entity["id"] for entity in entities}
     aliases = [

@@ -18,6 +18,13 @@ from twite.kb_build.places import locate_places
 from twite.kb_build.title_types import CUES, guess_types, title_cues
 
 _PERSON = TYPE_NUMBERS["PER"]
+# The lists' descriptions are topical, and what they say of kinds is in `core_kinds` already.
+_EVIDENCE = """
+    select number, coalesce(title, ''), coalesce(type, core_type),
+           list_filter(list_concat([kind], core_kinds, other_kinds), lambda name: name is not null),
+           instance_of, infobox, nullif(description, core_description), abstract
+    from entities order by number
+"""
 _NUMBERS = f"""
     select coalesce(parent, {NO_ENTITY}) as parent, coalesce(anchors, 0) as anchors
     from entities
@@ -50,15 +57,12 @@ def _add_categories(
 ) -> None:
     cues = np.zeros((len(records), CUES), np.int32)
     kinds = np.zeros(len(records), np.uint64)
-    query = """select number, coalesce(title, ''), coalesce(type, core_type), kind, core_kinds, instance_of,
-               infobox, description, abstract from entities order by number"""
-    for batch in batches(database, query):
+    for batch in batches(database, _EVIDENCE):
         numbers, titles, *columns = (column.to_pylist() for column in batch.columns)
         settled = []
-        for title, type_, kind, listed, instance_of, infobox, description, abstract in zip(
+        for title, type_, stated, instance_of, infobox, description, abstract in zip(
             titles, *columns, strict=True
         ):
-            stated = [kind, *(listed or ())]
             opinions = chain(
                 map(nouns.category_named, stated),
                 [classes.of_instance(instance_of)] if instance_of else (),
@@ -96,9 +100,9 @@ def _settle(type_: int, opinions: Iterable[Category]) -> Category:
     return Category(type_, 0)
 
 
-def _other_kinds(type_: int, stated: list[str | None], description: str | None) -> int:
+def _other_kinds(type_: int, stated: list[str], description: str | None) -> int:
     """A bit for each stated kind that fits the type, and for each role that a person's description lists."""
-    kinds = {KIND_NUMBERS[name] for name in stated if name and TYPE_NUMBERS[TYPE_OF_KIND[name]] == type_}
+    kinds = {KIND_NUMBERS[name] for name in stated if TYPE_NUMBERS[TYPE_OF_KIND[name]] == type_}
     if description and type_ == _PERSON:
         kinds.update(nouns.roles_in(description))
     return sum(1 << kind for kind in kinds)

@@ -34,7 +34,7 @@ _DEFINITION = re.compile(r"\b(?:is|was|are|were) (?:(?:one of )?the|an?) (.{3,12
 _LIFE_DATES = re.compile(r"\([^()]*(?:\bborn\b|\d{4}\)? ?[–-] ?(?:\d\d? )?[A-Z][a-z]+ .{0,4}\d{4})")
 _BRACKETS = re.compile(r"\([^()]*\)")
 _WORD = re.compile(r"[\w/'-]+")
-_PERSON = TYPE_NUMBERS["PER"]
+_PERSON, _ROYAL = TYPE_NUMBERS["PER"], KIND_NUMBERS["royal"]
 # Sports qualify their players' titles: "John Wall (basketball)".
 _SPORTS = frozenset(
     [
@@ -91,8 +91,10 @@ def category_of_description(description: str) -> Category:
 @lru_cache(200_000)
 def roles_in(description: str) -> tuple[int, ...]:
     """The kinds of person that "actor, singer and former governor" lists."""
-    parts = map(category_of_phrase, map(str.strip, _ROLE_END.split(description)))
-    return tuple(dict.fromkeys(part.kind for part in parts if part.type == _PERSON and part.kind))
+    parts = [category_of_phrase(part.strip()) for part in _ROLE_END.split(description)]
+    kinds = [part.kind for part in parts if part.type == _PERSON and part.kind]
+    # After another role, royalty is a nickname: "singer, Queen of Soul".
+    return tuple(dict.fromkeys(kinds[:1] + [kind for kind in kinds[1:] if kind != _ROYAL]))
 
 
 def kinds_of_description(description: str, type_: str) -> list[str]:

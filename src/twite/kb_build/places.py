@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from twite.base.arrays import Array, Floats, Ints
 from twite.kb.gazetteer import Town, towns
 from twite.kb.kinds import KIND_NUMBERS, TYPE_NUMBERS
-from twite.kb.layout import NO_ENTITY
+from twite.kb.layout import NO_ENTITY, Flag
 from twite.kb_build.areas import areas, areas_named, country_of
 from twite.kb_build.coordinates import TownFinder, lies_in
 from twite.kb_build.files import batches
@@ -60,10 +60,11 @@ def locate_places(database: duckdb.DuckDBPyConnection, records: Array, english: 
 def _area_numbers(database: duckdb.DuckDBPyConnection, english: bool) -> dict[str, int]:
     rows = [{"code": code, "title": area.title, "qid": area.qid} for code, area in areas().items()]
     database.register("areas", pa.Table.from_pylist(rows))
-    query = """
+    query = f"""
         select code, first(number order by doubt, number) from (
             select code, number, 1 as doubt from areas join entities using (title) where $english
-            union all select code, number, 2 from areas join entities on core_title = areas.title
+            union all select code, number, 2 from areas
+                join listed_names on name = title and flags = {Flag.REDIRECT}
             union all select code, number, 3 from areas join entities using (qid)
         ) group by code order by code
     """

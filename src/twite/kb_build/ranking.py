@@ -1,5 +1,7 @@
 """The `entities` table of a build: the given entities, joined with the lists and numbered."""
 
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -7,7 +9,7 @@ import pyarrow as pa
 
 from twite.kb.layout import Flag
 from twite.kb_build.borrowed_names import borrowed_names
-from twite.kb_build.lists import read_lists
+from twite.kb_build.lists import Listed, Lists, read_lists
 
 # The rank that an entity of each fame, from 1 to 5, holds at the least.
 RANK_BY_FAME = [60_000, 30_000, 10_000, 3_000, 600]
@@ -58,25 +60,34 @@ _RELATED = """
 
 def load_core_list(database: duckdb.DuckDBPyConnection, path: Path, *, wanted: bool = True) -> None:
     """Create `core`, with a row for each entity of the core list or a list beside it, and `core_names`."""
-    entities = read_lists(path).entities if wanted else []
-    database.from_arrow(pa.Table.from_pylist(list(map(vars, entities)), _LISTED)).create("core")
-    names: list[tuple[str, str, int, str | None, int]] = []
-    for entity in entities:
-        for flag, values in (
-            (Flag.REDIRECT, [entity.title, *entity.redirects]),
-            (Flag.CORE_MAIN, entity.main_aliases),
-            (Flag.CORE_OTHER, entity.other_aliases),
-            (Flag.HANDLE, entity.websites),
-            (Flag.PART, borrowed_names(entity, read_lists(path))),
-        ):
-            names += [(entity.title, name, flag, None, entity.fame) for name in values]
-        names += [
-            (entity.title, name, Flag.CORE_MAIN if is_main else Flag.CORE_OTHER, language, fame)
-            for name, language, is_main in entity.local_names
-            for fame in [entity.local_fame.get(language, entity.fame)]
-        ]
-    columns = list(zip(*names, strict=True)) or [()] * len(_NAMES)
-    database.from_arrow(pa.table(columns, schema=_NAMES)).create("core_names")
+    tables = _tables_of(path) if wanted else (_LISTED.empty_table(), _NAMES.empty_table())
+    for name, table in zip(("core", "core_names"), tables, strict=True):
+        database.from_arrow(table).create(name)
+
+
+@cache
+def _tables_of(core_list: Path) -> tuple[pa.Table, pa.Table]:
+    lists = read_lists(core_list)
+    names = [(entity.title, *name) for entity in lists.entities for name in _names_of(entity, lists)]
+    entities = pa.Table.from_pylist(list(map(vars, lists.entities)), _LISTED)
+    return entities, pa.table(list(zip(*names, strict=True)), schema=_NAMES)
+
+
+def _names_of(entity: Listed, lists: Lists) -> Iterator[tuple[str, int, str | None, int]]:
+    """Each name, its flag, its language if it has only one, and the entity's fame in that language."""
+    for flag, names in (
+        (Flag.REDIRECT, [entity.title, *entity.redirects]),
+        (Flag.CORE_MAIN, entity.main_aliases),
+        (Flag.CORE_OTHER, entity.other_aliases),
+        (Flag.HANDLE, entity.websites),
+        (Flag.PART, borrowed_names(entity, lists)),
+    ):
+        yield from ((name, flag, None, entity.fame) for name in names)
+    for language, fame in entity.local_fame.items():
+        yield entity.title, Flag.TITLE, language, fame
+    for name, language, is_main in entity.local_names:
+        flag = Flag.CORE_MAIN if is_main else Flag.CORE_OTHER
+        yield name, flag, language, entity.local_fame.get(language, 0)
 
 
 def number_entities(database: duckdb.DuckDBPyConnection) -> None:
@@ -107,7 +118,7 @@ def number_entities(database: duckdb.DuckDBPyConnection) -> None:
                    list_concat(given.handles, core.handles), lambda handle: lower(ltrim(trim(handle), '@'))
                ))) as handles,
                core.type as core_type, core.description as core_description, core.kinds as core_kinds,
-               core.title as core_title, coalesce(fame, 0) as fame,
+               coalesce(fame, 0) as fame,
                regexp_extract(given.title, '(?:, | \\()([^,()]+)\\)?$', 1) as qualifier
         from given_entities as given join numbers using (id) left join core_matches as core using (id)
         order by number

@@ -30,36 +30,34 @@ _SEQUEL = re.compile(r"(.+?):? (?:Part )?(I{2,3}|IV|VI{0,3}|[2-8]|Two|Three)")
 _NUMERALS = {"II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6, "VII": 7, "VIII": 8, "Two": 2, "Three": 3}
 _WORKS = ("film", "tv show", "video game", "book")
 _OF_A_COUNTRY = r"of (?:the )?[A-Z]\w+(?: [A-Z]\w+)?"
-# By kind, or for any: a pattern for the whole name, and the short names that it gives.
-_SHORTENINGS = [
-    (kinds, re.compile(pattern), templates)
-    for kinds, pattern, *templates in [
-        (None, r"University of (.+)", r"\1"),
-        (None, r"(.+) (?:University|College)", r"\1"),
-        (None, r"(.+?)(?: International)? (?:Airport|Stadium|Airlines|Airways|Air Lines)", r"\1"),
-        (None, r"(.+) International Airport", r"\1 Airport", r"\1 International"),
-        (None, r"United States (.+)", r"US \1"),
-        (None, r"(.+) United States", r"\1 US"),
-        (None, r"United States Department of (?:the )?(.+)", r"\1 Department", r"US \1 Department"),
-        (None, r"(.+ Amendment) to the .+", r"\1"),
-        (None, r"(.+ Act)(?: of|,)? \d{4}", r"\1"),
-        (None, r"(?:Hurricane|Typhoon|Cyclone) (\w+)", r"\1"),
-        (("government body",), r"(?:United States|[A-Z]\w+(?:an|ish|ese|ch|i)) ([A-Z].+)", r"\1"),
-        (("government body", "political party"), rf"((?!Department|Ministry|Bank).+) {_OF_A_COUNTRY}", r"\1"),
-        (("political party",), rf"(\w+) Party(?: {_OF_A_COUNTRY})?", r"\1"),
-        (("award",), r"(.+ (?:Award|Prize))s", r"\1"),
-        (("award",), r".+ Award for (Best .+)", r"\1"),
-        (("product",), r".*\b([A-Z]{1,3}-\d+)\b.*", r"\1"),
-        (_WORKS, r"[A-Z]\w+ [A-Z]\w+'s (\w+ .+)", r"\1"),
-        (
-            ("company", "media outlet"),
-            r"(.+) (?:Bank|Brands|Communications|Energy|Entertainment|Financial|Games|Industries"
-            r"|International|Media|Motors?|Networks?|News|Pharmaceuticals|"
-            r"Pictures|Records|Studios?|Systems|Technologies)",
-            r"\1",
-        ),
-    ]
+# The kinds, if not all, a pattern for the whole name, and the short names that it gives.
+_RULES: list[tuple[tuple[str, ...], str, str]] = [
+    ((), r"University of (.+)", r"\1"),
+    ((), r"(.+) (?:University|College)", r"\1"),
+    ((), r"(.+?)(?: International)? (?:Airport|Stadium|Airlines|Airways|Air Lines)", r"\1"),
+    ((), r"(.+) International Airport", r"\1 Airport|\1 International"),
+    ((), r"United States (.+)", r"US \1"),
+    ((), r"(.+) United States", r"\1 US"),
+    ((), r"United States Department of (?:the )?(.+)", r"\1 Department|US \1 Department"),
+    ((), r"(.+ Amendment) to the .+", r"\1"),
+    ((), r"(.+ Act)(?: of|,)? \d{4}", r"\1"),
+    ((), r"(?:Hurricane|Typhoon|Cyclone) (\w+)", r"\1"),
+    (("government body",), r"(?:United States|[A-Z]\w+(?:an|ish|ese|ch|i)) ([A-Z].+)", r"\1"),
+    (("government body", "political party"), rf"((?!Department|Ministry|Bank).+) {_OF_A_COUNTRY}", r"\1"),
+    (("political party",), rf"(\w+) Party(?: {_OF_A_COUNTRY})?", r"\1"),
+    (("award",), r"(.+ (?:Award|Prize))s", r"\1"),
+    (("award",), r".+ Award for (Best .+)", r"\1"),
+    (("product",), r".*\b([A-Z]{1,3}-\d+)\b.*", r"\1"),
+    (_WORKS, r"[A-Z]\w+ [A-Z]\w+'s (\w+ .+)", r"\1"),
+    (
+        ("company", "media outlet"),
+        r"(.+) (?:Bank|Brands|Communications|Energy|Entertainment|Financial|Games|Industries"
+        r"|International|Media|Motors?|Networks?|News|Pharmaceuticals|"
+        r"Pictures|Records|Studios?|Systems|Technologies)",
+        r"\1",
+    ),
 ]
+_SHORTENINGS = [(kinds, re.compile(pattern), names.split("|")) for kinds, pattern, names in _RULES]
 
 
 def short_names(title: str, type_: str | None, kind: str | None, rank: int) -> Iterator[tuple[str, Flag]]:
@@ -134,5 +132,5 @@ def _parts(name: str, kind: str | None) -> Iterator[str]:
         for short in dict.fromkeys([series, _ORGANISER.sub("", series)]):
             yield from (each for each in with_year(short, year) if each != name and not each.islower())
     for kinds, pattern, templates in _SHORTENINGS:
-        if (kinds is None or kind in kinds) and (found := pattern.fullmatch(name)):
+        if (not kinds or kind in kinds) and (found := pattern.fullmatch(name)):
             yield from map(found.expand, templates)
