@@ -58,6 +58,11 @@ def test_meij(tmp_path, small_kb):
     assert [[e.qid for e in each.entities] for each in read(tmp_path, small_kb, files)] == [["Q76"], []]
 
 
+def test_offsets_as_spreadsheets_and_data_frames_write_them(tmp_path, small_kb):
+    line = json.dumps({"text": "hi Obama", "mentions": [{"start": 3.0, "end": "8", "qid": "Q76"}]})
+    assert spans(read(tmp_path, small_kb, {"gold.jsonl": line})) == [("Obama", None, "Q76", None)]
+
+
 def test_elevant(tmp_path, small_kb):
     labels = [{"span": [0, 5], "entity_id": "Q76"}, {"span": [6, 8], "entity_id": "Unknown1"}]
     gold = read(tmp_path, small_kb, {"a.jsonl": json.dumps({"id": 0, "text": "Obama Al", "labels": labels})})
@@ -65,7 +70,13 @@ def test_elevant(tmp_path, small_kb):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [('{"text": "no labels"}', "not a gold set"), ("just words", "line 1")]
+    ("content", "message"),
+    [
+        ('{"text": "no labels"}', "not a gold set"),
+        ("just words", "line 1"),
+        ('[{"text": "a"}]', "JSON Lines"),
+        ('{"tweet": "a"}', 'no "text"'),
+    ],
 )
 def test_other_files_are_refused(tmp_path, small_kb, content, message):
     with pytest.raises(TwiteError, match=message):

@@ -21,7 +21,7 @@ class Detection(msgspec.Struct):
 
 def names_of(posts: Sequence[Post]) -> list[Name]:
     return [
-        Name(number, span.start, span.end, type_named(span.type))
+        Name(number, span.start, span.end, type_named(span.type and span.type.strip()))
         for number, post in enumerate(posts)
         for span in post.mentions
     ]

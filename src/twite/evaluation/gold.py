@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from twite.base.files import ending_of
 from twite.errors import TwiteError
 from twite.evaluation.addresses import AddressedSpan, with_address_followed, with_entity
 from twite.evaluation.scores import bare_span
@@ -77,7 +78,7 @@ def read_gold(path: Path, kb: KnowledgeBase) -> list[GoldPost]:
     if path.is_dir():
         path = _only_file(path, "NEEL or Meij annotations", _NEEL_LINK, _MEIJ_LINK)
     first = _first_line(path)
-    if first.lstrip().startswith(("{", "[")):
+    if first.lstrip().startswith(("{", "[")) or ending_of(path) == ".jsonl":
         posts = list(parsed_lines(path, partial(_parse_json, kb=kb)))
     elif _NEEL_TWEET.fullmatch(first) or _NEEL_LINK.fullmatch(first):
         posts = _read_neel(*_pair(path, _NEEL_TWEET, _NEEL_LINK), kb)
@@ -100,8 +101,10 @@ def parsed_lines(path: Path, parse: Callable[[str, int], Parsed]) -> Iterator[Pa
 
 
 def _parse_json(line: str, number: int, kb: KnowledgeBase) -> GoldPost:
+    if line.lstrip().startswith("[") or line.strip() == "{":
+        raise TwiteError("gold must be JSON Lines, with one whole post on each line")
     record = msgspec.json.decode(line, type=dict[str, Any])
-    fields = msgspec.convert(record, _JsonGold)
+    fields = msgspec.convert(record, _JsonGold, strict=False)
     if fields.sentence is not None:
         spans = [
             Span(*offsets, None, *split_entity(link))
@@ -109,6 +112,8 @@ def _parse_json(line: str, number: int, kb: KnowledgeBase) -> GoldPost:
         ]
         post_id = str(number if fields.id is None else fields.id)
         return GoldPost(_followed(Post(fields.sentence, post_id, mentions=spans), kb))
+    if "text" not in record:
+        raise TwiteError('the post has no "text"')
     post = parse_record({name: record[name] for name in _POST_FIELDS if name in record}, number)
     if fields.labels is not None:
         return _elevant_post(post, fields.labels, fields.evaluation_span or (0, len(post.text)), kb)

@@ -29,7 +29,8 @@ class _Prediction(msgspec.Struct):
 
 def read_predictions(path: Path, gold: Sequence[Post], kb: KnowledgeBase) -> list[Post]:
     """A post for each gold post: by id or, for lines without one, by position."""
-    lines = list(parsed_lines(path, lambda line, at: (at, msgspec.json.decode(line, type=_Prediction))))
+    decoder = msgspec.json.Decoder(_Prediction, strict=False)
+    lines = list(parsed_lines(path, lambda line, number: (number, decoder.decode(line))))
     ids = [None if prediction.id is None else str(prediction.id) for _, prediction in lines]
     if not any(ids) and len(lines) != len(gold):
         raise TwiteError(
