@@ -297,6 +297,20 @@ NESTED = {
         },
         "facebook",
     ),
+    "apify x": (
+        {
+            "id": ID,
+            "fullText": ESCAPED,
+            "createdAt": TWITTER_TIME,
+            "isRetweet": False,
+            "author": {"id": "7", "userName": "bo"},
+        },
+        "x",
+    ),
+    "a post with its comments": (
+        {"id": ID, "description": TEXT, "by": "bo", "when": UNIX, "comments": [{"text": "no"}]},
+        None,
+    ),
     "graph api": (
         {
             "data": [
@@ -454,6 +468,8 @@ def test_a_whole_telegram_account_gives_only_its_public_chats(read):
     assert posts[0].created_at == "2023-11-15T00:13:20+02:00"
     assert len(read("result.json", json.dumps(ACCOUNT), include_private=True)) == 4
     assert not read("result.json", json.dumps(chat(1, "personal_chat", "secret")))
+    assert not read("result.json", json.dumps(chat(1, "personal_chat", ["secret"]), sort_keys=True))
+    assert texts(read("a.jsonl", [{"text": "hi"}, chat(1, "personal_chat", "secret")])) == ["hi"]
 
 
 def test_a_damaged_telegram_export_leaks_nothing(read):

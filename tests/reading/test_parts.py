@@ -45,3 +45,10 @@ def test_an_array_and_utf16_cannot_be_cut(tmp_path):
     for content in (json.dumps(RECORDS).encode(), (json.dumps(RECORDS[0]) + "\n").encode("utf-16")):
         (tmp_path / "a.jsonl").write_bytes(content)
         assert not whole_and_plan(tmp_path / "a.jsonl")[-1].can_be_cut
+
+
+def test_a_broken_line_has_the_same_reason_whatever_follows(read):
+    rejects = []
+    for rest in ("", '{"text": "b"}\n'):
+        read("a.jsonl", '{"text": "a"}\n{"text": "cut sho\n' + rest, on_reject=rejects.append)
+    assert rejects[0] == rejects[1]

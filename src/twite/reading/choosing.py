@@ -135,7 +135,8 @@ def _asked_for(role: str, wanted: str, names: list[str], is_table: bool) -> Choi
 
 def _choice(role: str, sample: Sample, names: list[str], is_table: bool) -> Choice:
     own = OWN_NAMES[role]
-    if not is_table and own in sample and role in ("id", "author", "lang"):
+    is_a_profile = role == "author" and mostly(lambda value: isinstance(value, dict), sample.get(own, ()))
+    if not is_table and own in sample and role in ("id", "author", "lang") and not is_a_profile:
         return ((own,),)
     levels = {name: level for name in sample if (level := _level(name, role)) is not None}
     best = _FINDERS[role](levels, sample)

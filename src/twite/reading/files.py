@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
 from typing import IO
 
@@ -19,7 +19,7 @@ from twite.reading.json_values import is_one_value, json_values
 from twite.reading.options import ReadOptions
 from twite.reading.plans import SAMPLED_ROWS, Plan, plan_for_records
 from twite.reading.platforms import telegram
-from twite.reading.rows import Row, Rows, Unreadable
+from twite.reading.rows import LONGEST_RECORD, Row, Rows, Unreadable
 from twite.reading.sheets import parquet_rows, sheet_rows
 from twite.reading.sources import FORMAT_BY_ENDING, Source
 from twite.reading.tables import open_table
@@ -70,7 +70,7 @@ def _of_file(
         shutil.copyfileobj(stream, file)
         file.seek(0)
     if format == "parquet":
-        return _of_records(parquet_rows(file), Plan(options, "parquet", can_be_cut=True), SAMPLED_ROWS)
+        return _of_records(parquet_rows(file), Plan(options, "parquet", can_be_cut=True), lambda: False)
     cells = sheet_rows(file, options.sheet, options.columns.get("text"), tell)
     return open_table(cells, Plan(options, "xlsx"), tell)
 
@@ -100,7 +100,7 @@ def _of_text(
     is_wide = text.encoding is not None and "a".encode(text.encoding) != b"a"
     plan = Plan(options, "jsonl" if is_lines else "json", can_be_cut=is_lines and not is_wide)
     # A live stream's first post must not wait for the next.
-    return _of_records(records, plan, 1 if source.is_stream else SAMPLED_ROWS)
+    return _of_records(records, plan, lambda: source.is_stream or text.size > LONGEST_RECORD)
 
 
 def _of_lines(text: Text) -> Rows:
@@ -111,7 +111,18 @@ def _of_lines(text: Text) -> Rows:
             yield Row(line.number, {"text": line.text.rstrip("\r\n")})
 
 
-def _of_records(rows: Rows, plan: Plan, sampled: int) -> tuple[Plan, Rows]:
-    sample = list(islice(rows, sampled))
+def _of_records(rows: Rows, plan: Plan, is_enough: Callable[[], bool]) -> tuple[Plan, Rows]:
+    sample: list[Row | Unreadable] = []
+    for row in islice(rows, SAMPLED_ROWS):
+        sample.append(row)
+        if is_enough() or (len(sample) == 1 and _is_a_platforms(row)):
+            break
     plan = plan_for_records([row.record for row in sample if isinstance(row, Row)], plan)
     return replace(plan, can_be_cut=False) if plan.repeats_posts else plan, chain(sample, rows)
+
+
+def _is_a_platforms(row: Row | Unreadable) -> bool:
+    """Such a file has no columns to choose."""
+    with suppress(ValueError):
+        return isinstance(row, Row) and platforms.recognise(row.record) is not None
+    return False

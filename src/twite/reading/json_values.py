@@ -17,7 +17,7 @@ from twite.reading.text import Text
 
 # The fields under which exports list their records. Meta's have a version after their name.
 ENVELOPE = re.compile(
-    "orderedItems|posts|tweets|statuses|feed|items|results|records|children|comments|messages|data"
+    "orderedItems|posts|tweets|statuses|feed|items|results|records|children|comments|data"
     r"|(?:group_)?(?:comments|posts|status_updates)_v\d|ig_reels_media|ig_stories|comments_\w+_comments"
     "|text_post_app_text_posts"
 )
@@ -121,12 +121,21 @@ class _Scanner:
                     return TOO_LONG
                 wanted = min(max(size, _READ_AHEAD), LONGEST_RECORD + 1 - size)
                 if not is_open or self._end_of_lone_line() or not self._read(wanted):
-                    return f"this is not valid JSON ({error.msg.removesuffix(' at')})"
+                    return self._why_invalid(error)
             except ValueError as error:
                 return str(error)
             else:
                 line, written = self._line, self._take(end)
                 return Value(line, value) if is_decoded(written) else Unreadable(line, written, BAD_BYTE)
+
+    def _why_invalid(self, error: json.JSONDecodeError) -> str:
+        """A line is judged alone, so that the reason does not depend on how much has been read after it."""
+        try:
+            if end := self._end_of_lone_line():
+                _DECODER.raw_decode(self._buffer[self._at : end])
+        except json.JSONDecodeError as alone:
+            error = alone
+        return f"this is not valid JSON ({error.msg.removesuffix(' at')})"
 
     def _enter_envelope(self, fault: str) -> bool:
         """So that a list which is too long, or broken somewhere, is read a record at a time."""

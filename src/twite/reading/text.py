@@ -13,7 +13,10 @@ ENCODING_IS = "the encoding is "
 
 
 class Text:
-    """`encoding` is the one other than UTF-8 that has been met so far, and `tell` hears of it."""
+    """`encoding` is the one other than UTF-8 that has been met so far, and `tell` hears of it.
+
+    `size` counts the characters that have been read.
+    """
 
     def __init__(
         self,
@@ -24,6 +27,7 @@ class Text:
     ) -> None:
         self.damage: str | None = None
         self.encoding: str | None = None
+        self.size = 0
         self._tell = tell
         self._texts = decoded(self._blocks(stream), source, encoding, self._met)
         self._pieces: deque[str] = deque()
@@ -72,6 +76,7 @@ class Text:
         is_unfinished = last.endswith("\r") or (not last.endswith("\n") and len(last) < BLOCK)
         self._unfinished = lines.pop() if is_unfinished else ""
         self._pieces += lines
+        self.size += len(text or "")
         return text is not None or bool(lines)
 
     def _met(self, encoding: str) -> None:

@@ -63,6 +63,10 @@ def _has_text(record: Record, text_field: str) -> bool:
     )
 
 
+def _is_a_message(value: Any) -> bool:
+    return isinstance(value, dict) and ("sender_name" in value or value.get("type") in ("message", "service"))
+
+
 def _listed_in(page: Record) -> Iterable[Any] | None:
     data = page.get("data")
     if page.get("kind") == "more":  # Reddit's ids of the comments that it left out
@@ -73,7 +77,14 @@ def _listed_in(page: Record) -> Iterable[Any] | None:
         return [comment, *items(page, "replies.comments")]
     if isinstance(at(page, "result.posts"), list):  # CrowdTangle
         return items(page, "result.posts")
+    if "type" in page or "participants" in page:  # a chat on Telegram or on Meta's platforms
+        chat = {"type": page.get("type"), "name": page.get("name")}
+        if messages := [each | {"chat": chat} for each in items(page, "messages") if _is_a_message(each)]:
+            return messages
     lists = [name for name, each in page.items() if isinstance(each, list) and ENVELOPE.fullmatch(name)]
+    # A post may hold its comments. A video that yt-dlp has saved is no post, but its comments are.
+    if "id" in page and at(page, "comments.0.author_is_uploader") is None:
+        lists = [name for name in lists if name not in ("comments", "children")]
     if not lists or meta.is_facebook_post(page) or tool_with(page):
         return None
     return (

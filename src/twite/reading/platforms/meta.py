@@ -25,7 +25,7 @@ def read(record: Record) -> RawPost | None:
             first(labelled, "Time.timestamp", "Comment creation time.timestamp"),
         )
     if time := first(record, "creation_timestamp", "media.0.creation_timestamp"):
-        is_own = "uri" in record or "media" in record
+        is_own = "text" not in record and ("uri" in record or "media" in record)
         return _instagram(record, first(record, "title", "media.0.title") or "", time) if is_own else None
     return _facebook(record) if is_facebook_post(record) else None
 
