@@ -1,4 +1,6 @@
 import json
+import sys
+from importlib import import_module
 
 import pytest
 from click.testing import CliRunner
@@ -72,3 +74,12 @@ def test_a_folder_says_what_is_read_and_what_is_not(tmp_path, monkeypatch):
     assert len(result.stdout.splitlines()) == 2
     assert "Files to read: ./a.csv, ./linked/b.csv\n" in result.stderr
     assert "plain text beside data files: ./notes.txt" in result.stderr
+
+
+def test_a_folder_of_reddit_s_dumps(tmp_path):
+    """They have no ending for their format, and a window of 2 GB."""
+    zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    packed = bytearray(zstd.ZstdCompressor().compress(b'{"body": "hi", "subreddit": "a"}\n', mode=1))
+    packed[5] = (31 - 10) << 3
+    (tmp_path / "RC_2020-01.zst").write_bytes(packed + b"\1\0\0")
+    assert texts(tmp_path) == ["hi"]

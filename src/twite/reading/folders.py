@@ -115,7 +115,9 @@ def _why_not_posts(source: Source, *, is_named: bool) -> str | None:
         return None
     if name.endswith(_COMPANIONS) or (not is_named and source.beside(name + files.JOURNAL_ENDING)):
         return _OWN
-    if not is_named and (source.is_stream or ending not in (*FORMAT_BY_ENDING, ".txt")):
+    # Reddit's dumps have names such as RC_2020-01.zst.
+    is_only_packed = not ending and name.endswith(files.COMPRESSED_ENDINGS)
+    if not is_named and (source.is_stream or not (is_only_packed or ending in (*FORMAT_BY_ENDING, ".txt"))):
         return "files of other kinds"
     lines, record = _opening(source)
     opening = lines[0].strip() if lines else ""
@@ -132,7 +134,7 @@ def _why_not_posts(source: Source, *, is_named: bool) -> str | None:
         return _OWN
     if not source.size or (ending == ".js" and not opening.startswith("window.YTD.")):
         return "files of other kinds" if source.size else "empty files"
-    return _NOTES if ending == ".txt" and format_of(lines) == "text" else None
+    return _NOTES if ending in (".txt", "") and format_of(lines) == "text" else None
 
 
 def _opening(source: Source) -> tuple[list[str], dict[str, object]]:
