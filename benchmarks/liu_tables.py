@@ -44,7 +44,7 @@ from twite.linking.methods.collective.weights import Weights
 from twite.linking.taggers.given import GivenTagger
 from twite.records import Post, Span
 from twite.text.folding import fold
-from twite.text.tokens import Tokenizer
+from twite.text.tokenizer import Tokenizer
 
 KB = KnowledgeBase(SAMPLE_KB)
 NO_BORROWING = 2.0

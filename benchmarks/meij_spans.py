@@ -9,7 +9,8 @@ from twite.kb.store import KnowledgeBase
 from twite.linking.batch import Batch
 from twite.records import Post, Span
 from twite.text.folding import fold
-from twite.text.tokens import Role, Tokenizer
+from twite.text.tokenizer import Tokenizer
+from twite.text.tokens import Role
 
 _LONGEST_MENTION = 8
 _LEAST_LIKENESS = 80

@@ -25,12 +25,12 @@ from twite import Linker, Post
 from twite.config import Config
 from twite.linking.batch import Batch, batches_of
 from twite.linking.candidates import open_candidates
-from twite.linking.features.local import local_evidence
+from twite.linking.features import local_evidence
 from twite.linking.methods.joint.method import JointMethod
 from twite.linking.methods.joint.ranker import Ranking, add_context, probabilities_of
 from twite.linking.methods.joint.stored import load_ranker
 from twite.linking.taggers.bundled import BundledTagger
-from twite.text.tokens import Tokenizer
+from twite.text.tokenizer import Tokenizer
 
 POSTS = 10_000
 # The reference tagger would take minutes over them all, and its rate does not change.

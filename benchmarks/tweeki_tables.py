@@ -18,7 +18,7 @@ from twite.kb.store import KnowledgeBase
 from twite.linking.batch import Batch, batches_of
 from twite.linking.taggers import load_tagger
 from twite.reading.conll import read_conll
-from twite.text.tokens import Tokenizer
+from twite.text.tokenizer import Tokenizer
 
 TAGGERS = ("bundled", "hf:dslim/distilbert-NER", "spacy:en_core_web_sm", "dictionary")
 NER_SETS = {

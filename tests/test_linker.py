@@ -46,6 +46,7 @@ def test_the_record(linker):
         "id": "7",
         "text": "go #Astros",
         "author": "ann",
+        "lang": "en",
         "mentions": [
             {
                 "start": 3,
@@ -97,7 +98,7 @@ def test_a_long_post_is_linked_to_its_end(linker):
         (lambda linker: linker.link("a" * (LONGEST_POST + 1)), "the limit is"),
         (lambda linker: linker.link(Post("short", mentions=[Span(2, 9)])), "outside its text"),
         (lambda linker: linker.link(None), "NoneType"),
-        (lambda linker: linker.link({"body": "hi"}), "text"),
+        (lambda linker: linker.link({"likes": 3}), "text"),
         (lambda linker: linker.link_many("posts.jsonl"), "read_posts"),
         (lambda linker: Linker(linker.kb, method="best"), "unknown method"),
         (lambda linker: Linker(linker.kb, min_confidence=50), "from 0 to 1"),

@@ -4,8 +4,8 @@ python -m training.collective
 """
 
 from training import datasets
+from training.chunks import with_kb_titles
 from training.paths import SAMPLE_KB
-from training.validation import with_kb_titles
 from twite import Post
 from twite.base import packaged
 from twite.kb.store import KnowledgeBase

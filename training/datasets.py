@@ -5,20 +5,30 @@ import json
 import re
 import zlib
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
 
 import msgspec
 
 from training.paths import LABELS, SHARED
 from twite.reading.conll import read_conll
-from twite.reading.lines import read_lines
-from twite.records import Post, Span
+from twite.records import Post, Span, type_named
 
 CORPORA = ("geotext-train", "stocknet")
 # neel2016-dev shares its topics with a test set, so it is trained on but never validated on.
 VALIDATED_GOLD = ("neel2016", "brian")
+RECENT_ENGLISH, RECENT_OTHER = "recent-en", "recent-other"
+# Designs are compared on these, with models that have seen none of their posts. The shipped models see them.
+HELD_OUT_COLLECTIONS = (
+    "bsky-search", "rd-film", "rd-ipl", "rd-titles-2025", "x-games", "x-ukraine", "x-worldcup", "yt-f1",
+    "de-btw21", "es-news", "fr-quoted", "it-voters", "pt-hashnews",
+)  # fmt: skip
 _INLINE_NAME = re.compile(r"\[\[([^|\]]+)\|([PLOMA])\|([^\]]+)\]\]")
+_MASK = re.compile(r"\S*TUSERUSER")
 _TYPE_BY_LETTER = {"P": "PER", "L": "LOC", "O": "ORG", "M": "MISC"}
 
 
@@ -41,7 +51,14 @@ def stable_hash(text: str) -> int:
 
 
 def fold_of(example: Example) -> int:
+    """Recent posts go by whole collections, since a user's topic is never one that was trained on."""
+    if example.source in collections():
+        return fold_of_collection(example.source)
     return stable_hash("fold" + (example.post.author or wording(example.post.text))) // 7 % 2
+
+
+def fold_of_collection(source: str) -> int:
+    return sorted(collections()).index(source) % 2
 
 
 def wording(text: str) -> str:
@@ -54,6 +71,35 @@ def corpus(name: str) -> dict[str, Post]:
     with gzip.open(SHARED / "corpora" / f"{name}.jsonl.gz", "rt") as lines:
         records = [json.loads(line) for line in lines]
     return {record["id"]: Post(record["text"], record["id"], record["author"]) for record in records}
+
+
+@cache
+def collections(name: str | None = None) -> dict[str, dict[str, Post]]:
+    """The recent posts, by source and id: those of one corpus, or of both."""
+    if name is None:
+        return collections(RECENT_ENGLISH) | collections(RECENT_OTHER)
+    by_source: dict[str, dict[str, Post]] = {}
+    with gzip.open(SHARED / "corpora" / f"{name}.jsonl.gz", "rt") as lines:
+        for record in map(json.loads, lines):
+            known = (record.get(field) for field in ("text", "id", "author", "created_at", "lang"))
+            by_source.setdefault(record["source"], {})[record["id"]] = Post(*known)
+    return by_source
+
+
+def _labelled_posts(path: Path, posts: dict[str, Post]) -> Iterator[Post]:
+    for post_id, names in map(json.loads, path.read_bytes().splitlines()):
+        spans = [Span(start, end, type_, None, title) for start, end, type_, title in names]
+        yield msgspec.structs.replace(posts[post_id], mentions=spans)
+
+
+@cache
+def recent(name: str) -> list[Example]:
+    """Recent posts with our own labels."""
+    return [
+        Example(post, path.stem, validation=path.stem in HELD_OUT_COLLECTIONS)
+        for path in sorted((LABELS / name).glob("*.jsonl"))
+        for post in _labelled_posts(path, collections(name)[path.stem])
+    ]
 
 
 @cache
@@ -70,10 +116,7 @@ def model_labelled() -> list[Example]:
     examples = []
     for path in sorted((LABELS / "model-labelled").glob("*.jsonl")):
         posts = corpus(path.stem) if path.stem in CORPORA else ner_sets()[path.stem]
-        for _, line in read_lines(path):
-            post_id, names = json.loads(line)
-            spans = [Span(start, end, type_, None, title) for start, end, type_, title in names]
-            post = msgspec.structs.replace(posts[post_id], mentions=spans)
+        for post in _labelled_posts(path, posts):
             held_out = stable_hash(post.author or wording(post.text)) % 7 == 0
             source = path.stem if path.stem in CORPORA else "ner-linked"
             examples.append(Example(post, source, validation=held_out))
@@ -95,7 +138,7 @@ def written() -> list[Example]:
     """Invented posts, with their names marked as [[text|type letter|title]]."""
     examples = []
     for path in sorted((LABELS / "model-written").glob("*.txt")):
-        for number, line in read_lines(path):
+        for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
             text, spans, done = "", [], 0
             for found in _INLINE_NAME.finditer(line):
                 name, letter, title = found.groups()
@@ -115,7 +158,8 @@ def gold() -> list[Example]:
     examples = [
         Example(msgspec.json.decode(line, type=Post), path.stem, labels_handles=path.stem.startswith("neel"))
         for path in sorted((SHARED / "gold" / "train").glob("*.jsonl"))
-        for _, line in read_lines(path)
+        if path.stem != RECENT_ENGLISH
+        for line in path.read_bytes().splitlines()
     ]
     topics = [_topics(example.post) for example in examples]
     counts = Counter(topic for found in topics for topic in found)
@@ -133,20 +177,36 @@ def _topics(post: Post) -> set[str]:
     return titles | set(re.findall(r"#\w+", post.text.lower())) | {wording(post.text)}
 
 
-def labelled() -> list[Example]:
+def other_ner_examples() -> list[Example]:
+    """xLiMe's tweets. They mark types but no borders, so a run of one type is taken as one name."""
+    examples = []
+    for path in sorted((SHARED / "ner" / "other").glob("xlime-*.txt")):
+        for block in path.read_text("utf-8").strip().split("\n\n"):
+            rows = [line.rsplit(maxsplit=1) for line in block.splitlines() if len(line.split()) == 2]
+            text, spans = "", []
+            for tag, run in groupby(rows, key=itemgetter(1)):
+                words = _MASK.sub(
+                    "@user", " ".join(word for word, _ in run).replace("TURLURL", "http://t.co")
+                )
+                if tag != "O" and words[0].isalnum():
+                    spans.append(Span(len(text), len(text) + len(words), type_named(tag)))
+                text += words + " "
+            post = Post(text, lang=path.stem[-2:], mentions=spans)
+            examples.append(Example(post, path.stem, has_links=False, marks_misc=False, labels_handles=False))
+    return [example for example in examples if example.post.mentions]
+
+
+def labelled(languages: str = "english") -> list[Example]:
     """All labelled posts. No training post repeats the wording of a validation post."""
-    examples = [*model_labelled(), *written(), *gold(), *ner_examples()]
+    if languages != "english":
+        return [*recent(RECENT_OTHER), *other_ner_examples()]
+    examples = [*recent(RECENT_ENGLISH), *model_labelled(), *written(), *gold(), *ner_examples()]
     held_out = {wording(example.post.text) for example in examples if example.validation}
     return [e for e in examples if e.validation or wording(e.post.text) not in held_out]
 
 
-def unlabelled() -> list[str]:
-    """Distinct raw posts, apart from the labelled ones."""
-    seen = {wording(example.post.text) for example in model_labelled()}
-    texts = []
-    for name in CORPORA:
-        for post in corpus(name).values():
-            if wording(post.text) not in seen:
-                seen.add(wording(post.text))
-                texts.append(post.text)
-    return texts
+def unlabelled(posts: Iterable[Post], labelled: Iterable[Example]) -> list[str]:
+    """The distinct texts of posts, apart from the labelled ones."""
+    seen = {wording(example.post.text) for example in labelled}
+    by_wording = {wording(post.text): post.text for post in posts}
+    return [text for key, text in by_wording.items() if key not in seen]

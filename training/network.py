@@ -10,9 +10,8 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 from torch.nn import functional
 
-from twite.kb.kinds import KIND_NAMES
 from twite.linking.taggers.inputs import DILATIONS
-from twite.linking.taggers.labels import LABEL_COUNT
+from twite.linking.taggers.labels import OUTPUT_WIDTH
 from twite.text.pieces import PIECE_COUNT, TOPIC_WIDTH
 from twite.text.word_ids import HASH_BUCKETS, HASH_SLOTS, PIECE_SLOTS
 
@@ -37,7 +36,7 @@ class Network(nn.Module):
         self.from_features = nn.Linear(feature_count, WIDTH)
         self.from_topic = nn.Linear(TOPIC_WIDTH, WIDTH, bias=False)
         self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in LAYER_DILATIONS)
-        self.head = nn.Linear(WIDTH, LABEL_COUNT + len(KIND_NAMES))
+        self.head = nn.Linear(WIDTH, OUTPUT_WIDTH)
 
     def embeddings(self, ids: torch.Tensor) -> torch.Tensor:
         """For ascending ids, so pieces first and then hashes."""
@@ -58,7 +57,8 @@ class Network(nn.Module):
             padded = functional.pad(functional.layer_norm(state, (WIDTH,)), (0, 0, 0, 1))
             window = padded.index_select(0, inputs[f"window{step}"].flatten() % len(padded))
             change = functional.relu(layer(window.view(len(state), -1)))
-            state = state + functional.dropout1d(change.T, _DROPOUT, self.training).T
+            # Whole channels are dropped, which needs far fewer random numbers.
+            state = state + change * functional.dropout(torch.ones(WIDTH), _DROPOUT, self.training)
         logits: torch.Tensor = self.head(functional.layer_norm(state, (WIDTH,)))
         return logits
 
@@ -90,7 +90,7 @@ class _Graph:
 _ACTIVATION_STEP = np.float32(5.5 / 127)
 
 
-def export(network: Network, path: Path, *, quantised: bool = True) -> None:
+def export(network: Network, path: Path) -> None:
     """Integer layers use fixed scales, never the batch's, so a post's result is its own."""
     graph = _Graph()
     table = network.embeddings(torch.arange(PIECE_COUNT + HASH_BUCKETS)).detach().numpy()
@@ -100,11 +100,9 @@ def export(network: Network, path: Path, *, quantised: bool = True) -> None:
     state = graph("Add", words, graph.linear("features", network.from_features))
     state = graph("Add", state, graph("Gather", graph.linear("topics", network.from_topic), "post"))
     for layer, dilation in zip(network.layers, LAYER_DILATIONS, strict=True):
-        change = (_integer_layer if quantised else _float_layer)(
-            graph, graph.normalised(state), layer, dilation
-        )
+        change = _integer_layer(graph, graph.normalised(state), layer, dilation)
         state = graph("Add", state, graph("Relu", change))
-    logits = graph.linear(graph.normalised(state), network.head)
+    logits = _integer_layer(graph, graph.normalised(state), network.head)
     inputs = {
         "ids": (TensorProto.INT32, ["tokens", PIECE_SLOTS + HASH_SLOTS]),
         "features": (TensorProto.FLOAT, ["tokens", network.from_features.in_features]),
@@ -122,21 +120,15 @@ def export(network: Network, path: Path, *, quantised: bool = True) -> None:
     onnx.save(helper.make_model(body, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path)
 
 
-def _windows(graph: _Graph, value: str, zero: Any, dilation: int) -> str:
-    padded = graph("Concat", value, np.full((1, WIDTH), zero), axis=0)
-    return graph("Reshape", graph("Gather", padded, f"window{dilation}"), [-1, 3 * WIDTH])
-
-
-def _float_layer(graph: _Graph, value: str, layer: Any, dilation: int) -> str:
-    return graph.linear(_windows(graph, value, np.float32(0), dilation), layer)
-
-
-def _integer_layer(graph: _Graph, value: str, layer: Any, dilation: int) -> str:
+def _integer_layer(graph: _Graph, value: str, layer: Any, dilation: int | None = None) -> str:
     zero = np.uint8(128)
     weights = layer.weight.detach().numpy().T
     # Seven bits, since processors without VNNI would overflow on eight.
     steps = np.abs(weights).max(axis=0) / 63
-    windows = _windows(graph, graph("QuantizeLinear", value, _ACTIVATION_STEP, zero), zero, dilation)
-    product = graph("MatMulInteger", windows, np.round(weights / steps).astype(np.int8), zero)
+    rows = graph("QuantizeLinear", value, _ACTIVATION_STEP, zero)
+    if dilation:
+        padded = graph("Concat", rows, np.full((1, WIDTH), zero), axis=0)
+        rows = graph("Reshape", graph("Gather", padded, f"window{dilation}"), [-1, 3 * WIDTH])
+    product = graph("MatMulInteger", rows, np.round(weights / steps).astype(np.int8), zero)
     scaled = graph("Mul", graph("Cast", product, to=TensorProto.FLOAT), steps * _ACTIVATION_STEP)
     return graph("Add", scaled, layer.bias)

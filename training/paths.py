@@ -9,10 +9,14 @@ DATA = REPOSITORY / "src" / "twite" / "data"
 LABELS = REPOSITORY / "training" / "labels"
 WORK = REPOSITORY / "work"
 SAMPLE_KB = WORK / "sample-kb"
-# The shipped tagger before quantisation, to measure what that costs.
-FLOAT_TAGGER = WORK / "tagger-float.onnx"
+# Without the lists that the labelled posts suggested, which would make every labelled name seem known.
+TRAINING_SAMPLE_KB, TRAINING_BUILTIN_KB = WORK / "training-sample-kb", WORK / "training-builtin-kb"
 
 
-def fold_tagger(fold: int) -> Path:
+def fold_tagger(languages: str, fold: int) -> Path:
     """The tagger that has not seen this half of the linked posts."""
-    return WORK / f"tagger-without-{fold}.onnx"
+    return WORK / f"tagger-{languages}-without-{fold}.onnx"
+
+
+def teacher_labels(languages: str) -> Path:
+    return WORK / f"teacher-labels-{languages}.npz"

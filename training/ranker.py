@@ -1,30 +1,28 @@
 """Train the ranker of `joint`, on the probabilities of taggers that have not seen its posts.
 
 python -m training.ranker            writes the shipped weights
-python -m training.ranker --ablate   prints what each kind of evidence and data adds on validation
+python -m training.ranker --ablate   prints what the main kinds of evidence add on validation
 """
 
 import argparse
 import random
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag
 
 from training import datasets
+from training.chunks import Chunk, Observer, groups_of
 from training.datasets import Example
-from training.paths import FLOAT_TAGGER, SAMPLE_KB, fold_tagger
-from training.validation import Validation, with_kb_titles
-from training.wikipedia import link_contexts
+from training.noise import NameLister, PlaceSwapper, misspelt
+from training.paths import TRAINING_BUILTIN_KB, TRAINING_SAMPLE_KB
+from training.validation import Validation
 from twite.base import packaged
 from twite.kb.store import KnowledgeBase
-from twite.linking.batch import Batch
-from twite.linking.candidates import Candidates, open_candidates
-from twite.linking.features.evidence import Evidence
-from twite.linking.features.local import local_evidence
+from twite.linking.candidates import Candidates
+from twite.linking.features import local_evidence
 from twite.linking.methods.joint.fitting import (
     LabelledRows,
     Schedule,
@@ -35,57 +33,93 @@ from twite.linking.methods.joint.fitting import (
 )
 from twite.linking.methods.joint.network import Network
 from twite.linking.methods.joint.ranker import Ranker, add_context
-from twite.linking.methods.joint.stored import load_ranker, ranker_json
-from twite.linking.taggers.bundled import BundledTagger
-from twite.text.tokens import Tokenizer
+from twite.linking.methods.joint.stored import ranker_json
+from twite.text.folding import fold
 
 LOCAL_WIDTHS, FULL_WIDTHS = (48,), (64, 32)
-LOCAL_SCHEDULE = Schedule(steps=3000, rate=4e-3, pull=0.4)
-FULL_SCHEDULE = Schedule(steps=7000, rate=3e-3, pull=0.7)
+LOCAL_SCHEDULE = Schedule(steps=5000, rate=4e-3, pull=0.3)
+FULL_SCHEDULE = Schedule(steps=12_000, rate=3e-3, pull=0.4)
 # The second network is the mean of several, which differ in their random start.
 MEMBERS = 3
-BUILTIN_KB_WEIGHT = 0.35
-PUBLIC_GOLD_WEIGHT, WRITTEN_WEIGHT = 1.5, 0.5
+RECENT_WEIGHT, OLDER_WEIGHT, PUBLIC_GOLD_WEIGHT, WRITTEN_WEIGHT = 1.0, 0.6, 1.0, 0.4
 # No public set links a part of a hashtag, and they have few posts to say so against our labels.
-PUBLIC_HASHTAG_PART_WEIGHT = 4
-WIKIPEDIA_POSTS = 6000
+PUBLIC_HASHTAG_PART_WEIGHT = 3
+ABLATED = ("collection", "shortening", "date", "region", "expectation", "topic coherence")
+_QUALIFIER = re.compile(r" \(.*| A?\.?F\.?C\.?$")
 
 
-class Chunk(NamedTuple):
-    examples: Sequence[Example]
-    found: Candidates
-    evidence: Evidence
-
-
-def chunks_of(examples: Sequence[Example], kb: KnowledgeBase, weights: Path) -> list[Chunk]:
-    tagger, tokenize, chunks = BundledTagger(weights), Tokenizer(kb.frequencies), []
-    for at in range(0, len(examples), 500):
-        chosen = examples[at : at + 500]
-        batch = Batch([example.post for example in chosen], kb, tokenize)
-        found = open_candidates(batch, tagger.read(batch))
-        chunks.append(Chunk(chosen, found, local_evidence(found)))
-    return chunks
-
-
-def lessons_of(chunk: Chunk, weigh: Callable[[Example], float]) -> LabelledRows:
-    lessons = labelled_rows(
-        chunk.found, chunk.evidence, labels_handles=[e.labels_handles for e in chunk.examples]
-    )
-    weights = lessons.weights * np.array([weigh(example) for example in chunk.examples])[chunk.found.post]
-    # Wikipedia links a name only once a page, so its silence means nothing.
-    from_wikipedia = np.array([example.source == "wikipedia" for example in chunk.examples])[chunk.found.post]
-    weights[from_wikipedia & (chunk.found.best_of_span(lessons.is_right.astype(float)) == 0)] = 0
-    is_public = np.array([datasets.is_public_gold(example) for example in chunk.examples])[chunk.found.post]
-    weights[is_public & chunk.found.spans.cuts_a_hashtag] *= PUBLIC_HASHTAG_PART_WEIGHT
-    if chunk.found.batch.kb.is_builtin:
-        weights *= BUILTIN_KB_WEIGHT
-    return lessons._replace(weights=weights.astype(np.float32))
-
-
-def usual_weight(example: Example) -> float:
+def weight_of(example: Example) -> float:
     if datasets.is_public_gold(example):
         return PUBLIC_GOLD_WEIGHT
-    return {"wikipedia": 0.0, "written": WRITTEN_WEIGHT}.get(example.source, 1.0)
+    if example.source in datasets.collections():
+        return RECENT_WEIGHT
+    return WRITTEN_WEIGHT if example.source == "written" else OLDER_WEIGHT
+
+
+def varied_examples(examples: Sequence[Example], kb: KnowledgeBase) -> list[Example]:
+    """Misspelt names, lists and towns beside their regions, which real posts have too few of."""
+    named = [
+        e for e in examples if e.post.mentions and e.source in datasets.collections() and not e.validation
+    ]
+    lister, places = NameLister(kb, named), PlaceSwapper(kb, named)
+    return [
+        *map(misspelt, random.sample(named, 1200)),
+        *(lister.sample() for _ in range(400)),
+        *(places.sample() for _ in range(1200)),
+    ]
+
+
+class Rows:
+    """The labelled rows of many chunks, with which of their spans are held out for validation."""
+
+    def __init__(self, chunks: Iterable[Chunk], local: Network | None = None) -> None:
+        parts, held_out = [], []
+        for chunk in chunks:
+            found = chunk.candidates()
+            evidence = local_evidence(found)
+            if local:
+                found, evidence = add_context(found, evidence, local)
+            rows = labelled_rows(found, evidence, labels_handles=[e.labels_handles for e in chunk.examples])
+            weights = rows.weights * weight_of(chunk.examples[0]) * ~_may_be_retitled(found, rows)
+            if datasets.is_public_gold(chunk.examples[0]):
+                weights[found.spans.cuts_a_hashtag] *= PUBLIC_HASHTAG_PART_WEIGHT
+            parts.append(
+                rows._replace(
+                    features=rows.features.astype(np.float16, order="C"), weights=weights.astype(np.float32)
+                )
+            )
+            held_out.append(np.array([example.validation for example in chunk.examples])[found.post])
+        self.names, self.rows, self.is_held_out = evidence.names, joined(parts), np.concatenate(held_out)
+
+    def fitted(
+        self,
+        widths: Sequence[int],
+        schedule: Schedule,
+        *,
+        seed: int = 0,
+        holds_out: bool = True,
+        without: str = "",
+    ) -> Network:
+        rows = self.rows._replace(weights=self.rows.weights * ~(self.is_held_out & holds_out))
+        start = random_network(self.names, rows.features[::7].astype(np.float32), widths, seed)
+        used = np.array([name.partition(".")[0] not in without.split() for name in self.names])
+        return fit(replace(start, scale=start.scale * used), rows, schedule, is_fresh=True, seed=seed)
+
+
+def _may_be_retitled(found: Candidates, rows: LabelledRows) -> np.ndarray:
+    """Titles are from memory: one that the KB lacks may be a candidate's, with another qualifier."""
+    kb, tokens, doubtful = found.batch.kb, found.batch.tokens, np.zeros(len(found.spans), bool)
+    for number, post in enumerate(found.batch.posts):
+        for gold in post.mentions:
+            if gold.title and gold.type != "LOC" and kb.by_title(gold.title) is None:
+                first, last = tokens.covering(number, gold.start, gold.end)
+                for span in np.flatnonzero(
+                    (found.spans.first == first) & (found.spans.last == last)
+                ).tolist():
+                    entities = found.senses["entity"][slice(*found.bounds[span : span + 2])].tolist()
+                    names = {fold(_QUALIFIER.sub("", kb.text("title", entity))) for entity in entities}
+                    doubtful[span] = fold(_QUALIFIER.sub("", gold.title)) in names
+    return doubtful
 
 
 def mean_network(members: Sequence[Network]) -> Network:
@@ -97,97 +131,50 @@ def mean_network(members: Sequence[Network]) -> Network:
     return replace(members[0], layers=layers)
 
 
-def train(
-    chunks: Sequence[Chunk],
-    weigh: Callable[[Example], float] = usual_weight,
-    without: str = "",
-    members: int = 1,
-) -> Ranker:
-    def fitted(
-        these: Sequence[Chunk], widths: Sequence[int], schedule: Schedule, seeds: range
-    ) -> list[Network]:
-        lessons = joined(lessons_of(chunk, weigh) for chunk in these)
-        names = these[0].evidence.names
-        used = np.array([name.partition(".")[0] not in without.split() for name in names])
-        starts = {seed: random_network(names, lessons.features, widths, seed) for seed in seeds}
-        return [
-            fit(replace(start, scale=start.scale * used), lessons, schedule, is_fresh=True, seed=seed)
-            for seed, start in starts.items()
-        ]
-
-    [local] = fitted(chunks, LOCAL_WIDTHS, LOCAL_SCHEDULE, range(1))
-    in_context = [Chunk(chunk.examples, *add_context(chunk.found, chunk.evidence, local)) for chunk in chunks]
-    return Ranker(local, mean_network(fitted(in_context, FULL_WIDTHS, FULL_SCHEDULE, range(members))), 0.0)
+def first_ranker(groups: dict[KnowledgeBase, list[list[Example]]]) -> Ranker:
+    """A quick one for posts alone, whose links make the collections that the real one learns from."""
+    chunks = [Chunk(group[:300], kb) for kb, each in groups.items() for group in each]
+    local = Rows(chunks).fitted(LOCAL_WIDTHS, replace(LOCAL_SCHEDULE, steps=2000))
+    return Ranker(local, Rows(chunks, local).fitted(FULL_WIDTHS, replace(FULL_SCHEDULE, steps=4000)), 0.4)
 
 
-def training_chunks(kbs: Sequence[KnowledgeBase]) -> list[Chunk]:
-    examples = [with_kb_titles(e, kbs[0]) for e in datasets.labelled() if e.has_links and not e.validation]
-    return [
-        chunk
-        for kb in kbs
-        for fold in (0, 1)
-        for chunk in chunks_of([e for e in examples if datasets.fold_of(e) == fold], kb, fold_tagger(fold))
+def prepared(languages: Sequence[str]) -> tuple[Network, Rows, dict[str, Validation]]:
+    """The first network, the rows for the second, and a validation on each KB."""
+    random.seed(0)
+    kbs = {"Built-in KB": KnowledgeBase(TRAINING_BUILTIN_KB), "Sample KB": KnowledgeBase(TRAINING_SAMPLE_KB)}
+    examples = [example for each in languages for example in datasets.labelled(each) if example.has_links]
+    varied = varied_examples(examples, kbs["Built-in KB"])
+    recent = [example for example in examples if example.source in datasets.collections()]
+    older = [example for example in examples if example.source not in datasets.collections()]
+    groups = {kb: groups_of([*recent, *random.sample(older, len(older) * 2 // 3)], kb) for kb in kbs.values()}
+    first = first_ranker(groups)
+    observers = {kb: Observer(first, kb) for kb in groups}
+    chunks = [
+        chunk for kb in groups for chunk in observers[kb].varied(groups[kb], random.Random(len(kb.entities)))
     ]
-
-
-def ablate(chunks: list[Chunk], validation: Validation, kb: KnowledgeBase) -> None:
-    shipped = load_ranker()
-    print(validation.table_header())
-
-    def show(name: str, ranker: Ranker, muted: str = "") -> None:
-        print(
-            validation.table_row(
-                name, replace(ranker, threshold=shipped.threshold, discount=shipped.discount), muted
-            ),
-            flush=True,
-        )
-
-    everything = train(chunks)
-    show("Shipped: the mean of three", shipped)
-    show("One network, as in all rows below", everything)
-    for evidence in (
-        "tagger",
-        "wording",
-        "spelling",
-        "prior",
-        "popularity",
-        "type",
-        "cues",
-        "topic",
-        "coherence",
-        "topic coherence",
-    ):
-        show(f"Without {' and '.join(evidence.split())}", train(chunks, without=evidence))
-    for muted in Validation.MUTABLE:
-        show(f"Without {muted}", everything, muted)
-    show("Trained on public gold only", train(chunks, lambda e: float(datasets.is_public_gold(e))))
-    show("Trained on model labels only", train(chunks, lambda e: float(not datasets.is_public_gold(e))))
-    contexts = random.Random(0).sample(link_contexts(), WIKIPEDIA_POSTS)
-    wikipedia = chunks_of(
-        [with_kb_titles(Example(post, "wikipedia"), kb) for post in contexts], kb, packaged.TAGGER
-    )
-    show("With Wikipedia link contexts", train(chunks + wikipedia, lambda e: usual_weight(e) or 0.3))
+    chunks += [Chunk(group, kb) for kb in groups for group in groups_of(varied, kb)]
+    local = Rows(chunks).fitted(LOCAL_WIDTHS, LOCAL_SCHEDULE)
+    validations = {name: Validation(examples, kb, observers[kb]) for name, kb in kbs.items()}
+    return local, Rows(chunks, local), validations
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ablate", action="store_true")
     options = parser.parse_args()
-    sample, builtin = KnowledgeBase(SAMPLE_KB), KnowledgeBase(packaged.BUILTIN_KB)
-    chunks, validation = training_chunks([sample, builtin]), Validation(sample)
+    local, rows, validations = prepared(("english", "other"))
+    default = validations["Built-in KB"]
+    ranker = default.calibrated(Ranker(local, rows.fitted(FULL_WIDTHS, FULL_SCHEDULE), 0.4))
+    print(f"threshold {ranker.threshold}, discount {ranker.discount}\n{default.table_header()}")
+    for name, validation in validations.items():
+        print(validation.table_row(name, ranker), flush=True)
     if options.ablate:
-        ablate(chunks, validation, sample)
+        for without in ABLATED:
+            lessened = replace(ranker, full=rows.fitted(FULL_WIDTHS, FULL_SCHEDULE, without=without))
+            print(default.table_row(f"Without {without.replace(' ', ' and ')}", lessened), flush=True)
         return
-    ranker = validation.calibrated(train(chunks, members=MEMBERS))
-    packaged.RANKER.write_bytes(ranker_json(ranker))
-    print(
-        f"threshold {ranker.threshold}, discount {ranker.discount}",
-        validation.table_header(),
-        validation.table_row("Sample KB", ranker),
-        sep="\n",
-    )
-    print(Validation(builtin).table_row("Built-in KB", ranker))
-    print(Validation(sample, FLOAT_TAGGER).table_row("Sample KB, tagger not quantised", ranker))
+    members = [rows.fitted(FULL_WIDTHS, FULL_SCHEDULE, seed=seed, holds_out=False) for seed in range(MEMBERS)]
+    packaged.RANKER.write_bytes(ranker_json(replace(ranker, full=mean_network(members))))
 
 
 if __name__ == "__main__":

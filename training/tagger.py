@@ -1,59 +1,62 @@
-"""Train the bundled tagger: first on the teacher's labels and the NER sets, then on linked posts.
+"""Train a bundled tagger: first on the teacher's labels and the NER sets, then on linked posts.
 
-python -m training.tagger [--trial [--without PART]]
+python -m training.tagger english|other [shipped|0|1 ...]
 
-The second stage also runs on each half of the linked posts, so that the ranker can be trained
-on the probabilities of a tagger that has not seen them.
+Two more taggers each leave out one half of the posts, so that the ranker can be trained on the
+probabilities of a tagger that has seen neither its posts nor their collections.
 """
 
-import argparse
-import copy
 import json
 import random
+import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import torch
 import transformers
-from safetensors.torch import load_model, save_model
+from safetensors.torch import save_model
 from torch.nn import functional
 
 from training import datasets
 from training.datasets import Example
 from training.network import Network, export
-from training.noise import NamePairer, NameSwapper, in_case, recased
-from training.paths import FLOAT_TAGGER, SAMPLE_KB, WORK, fold_tagger
+from training.noise import NameLister, NameSwapper, PlaceSwapper, in_case, misspelt, recased
+from training.paths import TRAINING_BUILTIN_KB, TRAINING_SAMPLE_KB, WORK, fold_tagger, teacher_labels
 from training.targets import allowed_labels, partial_loss
-from training.teacher import TEACHER_LABELS
-from training.validation import DECIDING
+from training.teacher import BASES
+from training.vocabulary import SPELLINGS
 from twite.base import packaged
 from twite.evaluation.detection import score_detection
 from twite.kb.store import KnowledgeBase
 from twite.linking.batch import Batch
-from twite.linking.taggers.bundled import BundledTagger
+from twite.linking.taggers.bundled import TAGGER, BundledTagger
 from twite.linking.taggers.inputs import tagger_inputs
-from twite.linking.taggers.labels import LABEL_COUNT, OUTSIDE
+from twite.linking.taggers.labels import KIND_COLUMNS, LABEL_COUNT, TOPIC_COLUMNS
 from twite.records import Post
-from twite.text.pieces import topic_vectors
-from twite.text.tokens import Role, Tokenizer
+from twite.text.languages import TRAINED
+from twite.text.pieces import PIECE_COUNT, topic_vectors
+from twite.text.tokenizer import Tokenizer
+from twite.text.tokens import Role
 
-PRETRAINED = "google-bert/bert-base-uncased"
+MODELS = {"english": packaged.DATA, "other": packaged.EUROPEAN_MODELS}
 BATCH_POSTS = 64
-BUILTIN_KB_SHARE = 0.25
-PARTS = ("teacher", "casing", "swaps", "gold-spans", "model-labels")
-FIRST_EPOCHS, SECOND_EPOCHS = 2, 5
-# The teacher labels in int8, for speed, which makes it shy of names. This restores its recall.
-TEACHER_BOLDNESS = 2.0
+BUILTIN_KB_SHARE = 0.55
+FIRST_EPOCHS, SECOND_EPOCHS = 2, 4
+# Entities that the topic head must tell from the right one: the name's other senses, and others' senses.
+_RIVAL_SENSES = 4
 
 
 @dataclass
 class Taught:
     """A raw post with the teacher's probabilities for the tokens at these offsets."""
 
-    text: str
+    post: Post
+    source: str
     starts: np.ndarray
     probabilities: np.ndarray
 
@@ -61,37 +64,63 @@ class Taught:
 Lesson = Example | Taught
 
 
-def taught_posts() -> list[Taught]:
-    with np.load(TEACHER_LABELS) as stored:
-        texts = json.loads(stored["texts"].tobytes())
-        probabilities = stored["probabilities"].astype(np.float32)
-        probabilities[:, OUTSIDE] /= TEACHER_BOLDNESS
-        probabilities /= np.maximum(probabilities.sum(axis=1, keepdims=True), 1e-6)
-        cuts = np.searchsorted(stored["post"], np.arange(1, len(texts)))
-        return list(map(Taught, texts, np.split(stored["start"], cuts), np.split(probabilities, cuts)))
+def taught_posts(languages: str) -> list[Taught]:
+    with np.load(teacher_labels(languages)) as stored:
+        sources = json.loads(stored["sources"].tobytes())
+        posts = [
+            Post(text, lang=None if languages == "english" else source[:2])
+            for text, source in sources.items()
+        ]
+        cuts = np.searchsorted(stored["post"], np.arange(1, len(posts)))
+        by_post = np.split(stored["start"], cuts), np.split(stored["probabilities"].astype(np.float32), cuts)
+        return list(map(Taught, posts, sources.values(), *by_post))
 
 
-def pretrained_pieces() -> torch.Tensor:
-    table = transformers.AutoModel.from_pretrained(PRETRAINED).get_input_embeddings().weight.detach()
+@cache
+def pretrained_pieces(languages: str) -> torch.Tensor:
+    model = "google-bert/bert-base-uncased" if languages == "english" else BASES[languages]
+    table = transformers.AutoModel.from_pretrained(model).get_input_embeddings().weight.detach()
+    if languages != "english":
+        # Our pieces are not the model's, so each is the mean of the model's pieces for it, in both cases.
+        split, spellings = (
+            transformers.AutoTokenizer.from_pretrained(model),
+            SPELLINGS.read_text("utf-8").split("\n"),
+        )
+        words = [spelling.removeprefix("##") or "#" for spelling in spellings]
+        words += ["a"] * (PIECE_COUNT - len(words))
+        cases = (
+            split(each, add_special_tokens=False).input_ids for each in (words, [w.title() for w in words])
+        )
+        table = torch.cat([torch.stack([table[ids or [0]].mean(0) for ids in case]) for case in cases], dim=1)
     table = table - table.mean(0)
     reduced = table @ torch.linalg.eigh(table.T @ table).eigenvectors[:, -288:]
-    topics = torch.tensor(topic_vectors()).float()
+    topics = torch.tensor(topic_vectors(MODELS[languages])).float()
     return torch.cat([reduced / reduced.std(), topics / topics.std()], dim=1)
 
 
 class Trainer:
-    def __init__(self, *, recases: bool) -> None:
-        self.recases = recases
-        self.sample_kb, self.builtin_kb = (KnowledgeBase(SAMPLE_KB), KnowledgeBase(packaged.BUILTIN_KB))
-        self.tokenize = Tokenizer(self.sample_kb.frequencies)
-        self.swap = NameSwapper(self.sample_kb)
+    def __init__(self) -> None:
+        self.sample_kb, self.builtin_kb = (
+            KnowledgeBase(TRAINING_SAMPLE_KB),
+            KnowledgeBase(TRAINING_BUILTIN_KB),
+        )
+        self._tokenizers = {
+            code: Tokenizer(self.builtin_kb.in_language(code).frequencies, language)
+            for code, language in TRAINED.items()
+        }
+        self._by_title = cache(lambda kb, title: kb.by_title(title))
 
-    def new_network(self) -> Network:
-        inputs = tagger_inputs(Batch([Post("a")], self.sample_kb, self.tokenize))
-        return Network(pretrained_pieces(), inputs["features"].shape[1])
+    def batch(self, posts: Sequence[Post], kb: KnowledgeBase) -> Batch:
+        code = posts[0].lang or "en"
+        return Batch(posts, kb.in_language(code), self._tokenizers[code])
+
+    def new_network(self, languages: str) -> Network:
+        inputs = tagger_inputs(self.batch([Post("a")], self.builtin_kb))
+        return Network(pretrained_pieces(languages), inputs["features"].shape[1])
 
     def fit(self, network: Network, epochs: list[list[Lesson]], rate: float) -> None:
-        steps = sum(-(-len(lessons) // BATCH_POSTS) for lessons in epochs)
+        batched = [list(_shuffled_batches(lessons)) for lessons in epochs]
+        steps = sum(map(len, batched))
         dense = [parameter for parameter in network.parameters() if parameter is not network.learned.weight]
         optimizers = [
             torch.optim.AdamW(dense, rate, betas=(0.9, 0.98), weight_decay=0.05, fused=True),
@@ -102,9 +131,9 @@ class Trainer:
             for each in optimizers
         ]
         network.train()
-        for number, lessons in enumerate(epochs, 1):
-            began, losses = time.monotonic(), []
-            for chosen in _shuffled_batches(lessons):
+        for number, batches in enumerate(batched, 1):
+            began, losses = time.process_time(), []
+            for chosen in random.sample(batches, len(batches)):
                 loss = self._loss(network, chosen)
                 torch.autograd.backward(loss)
                 torch.nn.utils.clip_grad_norm_(dense, 1.0)
@@ -113,127 +142,125 @@ class Trainer:
                     optimizer.zero_grad()
                     schedule.step()
                 losses.append(loss.item())
-            print(f"epoch {number}: loss {np.mean(losses):.4f}, {time.monotonic() - began:.0f} s", flush=True)
+            print(
+                f"epoch {number}: loss {np.mean(losses):.4f}, {time.process_time() - began:.0f} s", flush=True
+            )
         network.eval()
 
     def _loss(self, network: Network, lessons: list[Lesson]) -> torch.Tensor:
-        examples = [
-            each if isinstance(each, Example) else Example(Post(each.text), "raw") for each in lessons
-        ]
-        texts = [example.post.text for example in examples]
-        texts = list(map(recased, texts)) if self.recases else texts
+        examples = [each if isinstance(each, Example) else Example(each.post, "raw") for each in lessons]
         kb = self.builtin_kb if random.random() < BUILTIN_KB_SHARE else self.sample_kb
-        batch = Batch([Post(text) for text in texts], kb, self.tokenize)
-        tokens, inputs = batch.tokens, tagger_inputs(batch)
-        allowed = allowed_labels(tokens, examples)
+        batch = self.batch([Post(recased(each.post.text), lang=each.post.lang) for each in examples], kb)
+        tokens, allowed = batch.tokens, allowed_labels(batch.tokens, examples)
         soft = np.zeros(allowed.shape, np.float32)
-        kinds = np.zeros(len(tokens), np.int64)
         for number, lesson in enumerate(lessons):
-            rows = np.arange(*tokens.bounds[number : number + 2])
             if isinstance(lesson, Taught):
+                rows = np.arange(*tokens.bounds[number : number + 2])
                 allowed[rows] = True
                 _, ours, theirs = np.intersect1d(tokens.start[rows], lesson.starts, True, return_indices=True)
                 soft[rows[ours]] = lesson.probabilities[theirs]
-                continue
-            for span in lesson.post.mentions:
-                if span.title and (entity := self.sample_kb.by_title(span.title)) is not None:
-                    first, last = tokens.covering(number, span.start, span.end)
-                    kinds[first : last + 1] = self.sample_kb.entities["kind"][entity]
-        kinds[tokens.role >= Role.HASH] = 0
-        logits = network({name: torch.tensor(array) for name, array in inputs.items()})
-        labels = logits[:, :LABEL_COUNT]
+        with torch.autocast("cpu", torch.bfloat16):
+            logits = network({name: torch.from_numpy(array) for name, array in tagger_inputs(batch).items()})
+        labels = logits[:, :LABEL_COUNT].float()
         label_loss = partial_loss(labels, torch.from_numpy(allowed)).sum()
         soft_loss = -(torch.from_numpy(soft) * labels.log_softmax(-1)).sum()
-        kind_loss = functional.cross_entropy(
-            logits[:, LABEL_COUNT:], torch.from_numpy(kinds), ignore_index=0, reduction="sum"
+        return (label_loss + soft_loss + self._entity_loss(batch, examples, logits)) / len(tokens)
+
+    def _entity_loss(self, batch: Batch, examples: list[Example], logits: torch.Tensor) -> torch.Tensor:
+        """For each linked name: how badly its two ends foretell the entity's kind and topic."""
+        tokens, kb, rows = batch.tokens, batch.kb, []
+        for number, example in enumerate(examples):
+            for span in example.post.mentions:
+                first, last = tokens.covering(number, span.start, span.end)
+                first += first < last and tokens.role[first] == Role.HASH
+                entity = self._by_title(kb, span.title) if span.title else None
+                if entity is not None and first <= last and tokens.role[first] < Role.HASH:
+                    rows.append((first, last, entity, kb.alias_of(tokens.text_of(first, last))))
+        if not rows:
+            return torch.zeros(())
+        firsts, lasts, entities, aliases = np.array(rows).T
+        outputs = (logits[firsts].float() + logits[lasts].float()) / 2
+        kinds = torch.from_numpy(kb.records(entities)["kind"].astype(np.int64))
+        kind_loss = functional.cross_entropy(outputs[:, KIND_COLUMNS], kinds, ignore_index=0, reduction="sum")
+        rivals, right = np.unique(
+            np.append(entities, kb.senses_of(aliases, _RIVAL_SENSES)[0]["entity"]), return_inverse=True
         )
-        return (label_loss + soft_loss + 0.3 * kind_loss) / len(tokens)
+        topics = functional.normalize(torch.from_numpy(kb.topics(rivals)).float())
+        scores = 12 * functional.normalize(outputs[:, TOPIC_COLUMNS]) @ topics.T
+        return 0.3 * kind_loss + 0.15 * functional.cross_entropy(
+            scores, torch.from_numpy(right[: len(rows)]), reduction="sum"
+        )
 
-    def report(self, weights: Path, validation: Sequence[Example]) -> None:
-        """Span F1 on each validation set, then on all of them in lower case and with the built-in KB."""
-        tagger, everything = BundledTagger(weights), [example.post for example in validation]
+    def report(self, weights: Path, groups: dict[str, list[Post]]) -> None:
+        """Span F1 on each group with the built-in KB: as it is written, and in lower case."""
+        tagger = BundledTagger(weights)
 
-        def f1(posts: list[Post], kb: KnowledgeBase = self.sample_kb) -> str:
-            names = tagger.tag(Batch(posts, kb, self.tokenize))
+        def f1(posts: list[Post]) -> str:
+            names = tagger.tag(self.batch(posts, self.builtin_kb))
             return f"{score_detection(posts, names, handles=False).spans.f1:.1f}"
 
-        lowered = [Post(in_case(post.text, str.lower), mentions=post.mentions) for post in everything]
-        figures = {source: f1([e.post for e in validation if e.source == source]) for source in DECIDING}
-        figures |= {
-            "all": f1(everything),
-            "lower case": f1(lowered),
-            "built-in KB": f1(everything, self.builtin_kb),
-        }
-        print(weights.stem, figures, flush=True)
+        for name, posts in groups.items():
+            lowered = [
+                Post(in_case(post.text, str.lower), lang=post.lang, mentions=post.mentions) for post in posts
+            ]
+            print(weights.stem, name, f1(posts), f1(lowered), flush=True)
 
 
 def _shuffled_batches(lessons: list[Lesson]) -> Iterator[list[Lesson]]:
-    random.shuffle(lessons)
-    for at in range(0, len(lessons), BATCH_POSTS):
-        yield lessons[at : at + BATCH_POSTS]
+    """A batch is in one language."""
+    by_language = defaultdict(list)
+    for lesson in random.sample(lessons, len(lessons)):
+        by_language[lesson.post.lang].append(lesson)
+    for each in by_language.values():
+        yield from (each[at : at + BATCH_POSTS] for at in range(0, len(each), BATCH_POSTS))
+
+
+def second_stage(trainer: Trainer, linked: list[Example], others: list[Lesson]) -> list[list[Lesson]]:
+    """Each epoch has all recent posts, a part of the older ones, and new variations."""
+    recent = [each for each in linked if each.source in datasets.collections()]
+    older = [each for each in linked if each.source not in datasets.collections()]
+    named = [each for each in linked if each.post.mentions and not datasets.is_public_gold(each)]
+    swap, lister = NameSwapper(trainer.sample_kb), NameLister(trainer.builtin_kb, named)
+    places = PlaceSwapper(trainer.builtin_kb, named)
+    return [
+        [
+            *recent,
+            *random.sample(older, len(older) * 2 // 3),
+            *map(swap, random.sample(named, len(named) // 4)),
+            *map(misspelt, random.sample(named, len(named) // 30)),
+            *(lister.sample() for _ in range(len(linked) // 40)),
+            *(places.sample() for _ in range(len(linked) // 100)),
+            *random.sample(others, len(others) // 4),
+        ]
+        for _ in range(SECOND_EPOCHS)
+    ]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--trial", action="store_true", help="one epoch of the second stage, and ship nothing"
-    )
-    parser.add_argument("--without", choices=PARTS, help="what a trial leaves out")
-    parser.add_argument(
-        "--only", choices=("shipped", "folds"), help="half the work, to run the halves side by side"
-    )
-    options = parser.parse_args()
-    random.seed(0)
-    torch.manual_seed(0)
-    without = options.without if options.trial else None
-    trainer, examples = Trainer(recases=without != "casing"), datasets.labelled()
-    validation = [example for example in examples if example.validation]
-    ner = [example for example in examples if not example.has_links]
-    linked = [
-        example
-        for example in examples
-        if example.has_links
-        and not example.validation
-        and without != ("gold-spans" if datasets.is_public_gold(example) else "model-labels")
-    ]
-    taught = [] if without == "teacher" else taught_posts()
-
-    network = trainer.new_network()
-    checkpoint = WORK / f"tagger-first-stage{'' if taught else '-untaught'}.safetensors"
-    if checkpoint.exists():
-        load_model(network, checkpoint)
-    else:
-        trainer.fit(network, [[*taught, *ner] for _ in range(FIRST_EPOCHS)], 2e-3)
-        save_model(network, str(checkpoint))
-
-    def finish(posts: list[Example], weights: Path, epoch_count: int) -> Network:
-        swappable = [
-            e for e in posts if e.post.mentions and not datasets.is_public_gold(e) and without != "swaps"
+    languages, *wanted = sys.argv[1:]
+    trainer, taught, examples = Trainer(), taught_posts(languages), datasets.labelled(languages)
+    for which in wanted or ("shipped", "0", "1"):
+        random.seed(0)
+        torch.manual_seed(0)
+        fold = None if which == "shipped" else int(which)
+        raw = [
+            each
+            for each in taught
+            if each.source not in datasets.collections() or datasets.fold_of_collection(each.source) != fold
         ]
-        pairer = NamePairer(trainer.sample_kb, posts)
-        epochs: list[list[Lesson]] = [
-            [
-                *posts,
-                *map(trainer.swap, random.sample(swappable, len(swappable) // 2)),
-                *(pairer.sample() for _ in range(len(posts) // 40)),
-                *random.sample(taught, min(len(taught), len(posts) // 3)),
-                *random.sample(ner, len(ner) // 5),
-            ]
-            for _ in range(epoch_count)
-        ]
-        tuned = copy.deepcopy(network)
-        trainer.fit(tuned, epochs, 1e-3)
-        export(tuned, weights)
-        trainer.report(weights, validation)
-        return tuned
-
-    if options.trial:
-        finish(linked, WORK / f"trial-without-{without or 'nothing'}.onnx", 1)
-        return
-    if options.only != "folds":
-        export(finish(linked, packaged.TAGGER, SECOND_EPOCHS), FLOAT_TAGGER, quantised=False)
-    for fold in (0, 1) if options.only != "shipped" else ():
-        finish([e for e in linked if datasets.fold_of(e) != fold], fold_tagger(fold), SECOND_EPOCHS)
+        others: list[Lesson] = [*raw, *(each for each in examples if not each.has_links)]
+        seen = [e for e in examples if e.has_links and (fold is None or (datasets.fold_of(e) != fold))]
+        network = trainer.new_network(languages)
+        trainer.fit(network, [others] * (FIRST_EPOCHS if fold is None else 1), 2e-3)
+        trainer.fit(network, second_stage(trainer, seen, others), 1.5e-3)
+        save_model(network, str(WORK / f"tagger-{languages}-{which}.safetensors"))
+        weights = MODELS[languages] / TAGGER if fold is None else fold_tagger(languages, fold)
+        export(network, weights)
+        unseen = defaultdict(list)
+        for example in examples:
+            if example.source in datasets.collections() and datasets.fold_of(example) == fold:
+                unseen[example.post.lang or "en"].append(example.post)
+        trainer.report(weights, unseen)
 
 
 if __name__ == "__main__":

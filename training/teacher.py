@@ -1,39 +1,44 @@
-"""Fine-tune roberta-base as a tagger, then cache its label probabilities on raw tweets.
+"""Fine-tune a large model as a tagger, then cache its label probabilities on raw posts.
 
-python -m training.teacher
+python -m training.teacher english|other
 """
 
 import json
 import random
+import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
-import wordfreq
 
 from training import datasets
-from training.paths import WORK
+from training.paths import WORK, teacher_labels
 from training.targets import allowed_labels, partial_loss
+from twite.base import packaged
+from twite.kb.store import KnowledgeBase
 from twite.linking.taggers.labels import LABEL_COUNT
-from twite.text.frequencies import WordFrequencies
-from twite.text.tokens import Role, Tokenizer, Tokens
+from twite.text.languages import ENGLISH, TRAINED
+from twite.text.tokenizer import Tokenizer
+from twite.text.tokens import Role, Tokens
 
-BASE = "FacebookAI/roberta-base"
-FROZEN_LAYERS = 3
-CHECKPOINT = WORK / "teacher.safetensors"
-TEACHER_LABELS = WORK / "teacher-labels.npz"
-STOCK_POSTS = 12_000
+BASES = {"english": "FacebookAI/roberta-base", "other": "FacebookAI/xlm-roberta-base"}
+FROZEN_LAYERS = 4
+# Of raw posts, how many a teacher labels: from each recent collection, and from each older corpus.
+RAW_POSTS = {"english": 1250, "other": 1500, "geotext-train": 10_000, "stocknet": 500}
+OLDER_LABELLED_POSTS = 7000
 _STAND_INS: dict[int, str] = {Role.ADDRESS: "URL", Role.HANDLE: "@user"}
 _MOST_PIECES = 5
 
 
 class Teacher:
-    def __init__(self) -> None:
-        self.pieces: Any = transformers.AutoTokenizer.from_pretrained(BASE)
+    def __init__(self, base: str) -> None:
+        self.pieces: Any = transformers.AutoTokenizer.from_pretrained(base)
+        # One epoch does not overfit, and dropout is slow on a CPU.
         self.model: Any = transformers.AutoModelForTokenClassification.from_pretrained(
-            BASE, num_labels=LABEL_COUNT
+            base, num_labels=LABEL_COUNT, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
         )
         self._cache: dict[str, list[int]] = {}
 
@@ -51,8 +56,9 @@ class Teacher:
             yield ids, firsts, [number for post in batch for number in post[2]]
 
     def logits(self, ids: torch.Tensor, firsts: torch.Tensor) -> torch.Tensor:
-        logits: torch.Tensor = self.model(ids, attention_mask=ids != self.pieces.pad_token_id).logits
-        return logits[firsts]
+        with torch.autocast("cpu", torch.bfloat16):
+            logits: torch.Tensor = self.model(ids, attention_mask=ids != self.pieces.pad_token_id).logits
+        return logits[firsts].float()
 
     def _encode(self, tokens: Tokens, post: int) -> tuple[list[int], list[int], list[int]]:
         ids, firsts = [self.pieces.bos_token_id], []
@@ -63,7 +69,9 @@ class Teacher:
             text = ("" if is_glued else " ") + _STAND_INS.get(word.role, word.text)
             if text not in self._cache:
                 most = 1 if word.role == Role.SYMBOL else _MOST_PIECES
-                self._cache[text] = self.pieces.encode(text, add_special_tokens=False)[:most]
+                self._cache[text] = self.pieces.encode(text, add_special_tokens=False)[:most] or [
+                    self.pieces.unk_token_id
+                ]
             firsts.append(len(ids))
             ids += self._cache[text]
         return [*ids, self.pieces.eos_token_id], firsts, numbers
@@ -72,7 +80,7 @@ class Teacher:
 def fit(teacher: Teacher, tokenize: Tokenizer, examples: Sequence[datasets.Example]) -> None:
     tokens = tokenize([example.post.text for example in examples])
     allowed = torch.from_numpy(allowed_labels(tokens, examples))
-    batches = list(teacher.batches(tokens, 16))
+    batches = list(teacher.batches(tokens, 24))
     random.shuffle(batches)
     encoder = teacher.model.base_model
     for module in (encoder.embeddings, *encoder.encoder.layer[:FROZEN_LAYERS]):
@@ -95,24 +103,38 @@ def fit(teacher: Teacher, tokenize: Tokenizer, examples: Sequence[datasets.Examp
             print(f"step {step} of {len(batches)}: loss {loss.item():.3f}", flush=True)
 
 
-def label_raw_posts(teacher: Teacher, tokenize: Tokenizer, texts: list[str]) -> None:
-    """Save the spans of tokens with their probabilities, so the cache outlives a tokenizer change."""
-    teacher.model.eval()
-    quantization: Any = torch.ao.quantization
-    teacher.model = quantization.quantize_dynamic(
-        teacher.model, {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
-    )
-    tokens = tokenize(texts)
+def label_raw_posts(teacher: Teacher, tokenize: Tokenizer, raw: dict[str, str], out: Path) -> None:
+    """`raw` has each text's source. Tokens are saved by offset, so the cache outlives a tokenizer change."""
+    teacher.model.eval().bfloat16()
+    tokens = tokenize(list(raw))
     probabilities = np.zeros((len(tokens), LABEL_COUNT), np.float16)
     with torch.inference_mode():
         for step, (ids, firsts, numbers) in enumerate(teacher.batches(tokens, 32)):
             probabilities[numbers] = teacher.logits(ids, firsts).softmax(-1).numpy()
             if step % 200 == 0:
-                print(f"labelled {32 * step} of {len(texts)}", flush=True)
-    text_bytes = np.frombuffer(json.dumps(texts).encode(), np.uint8)
-    np.savez(
-        TEACHER_LABELS, texts=text_bytes, post=tokens.post, start=tokens.start, probabilities=probabilities
-    )
+                print(f"labelled {32 * step} of {len(raw)}", flush=True)
+    sources = np.frombuffer(json.dumps(raw).encode(), np.uint8)
+    np.savez(out, sources=sources, post=tokens.post, start=tokens.start, probabilities=probabilities)
+
+
+def lessons(languages: str) -> tuple[list[datasets.Example], dict[str, str]]:
+    """The labelled posts that a teacher learns from, and the raw ones that it labels."""
+    name = datasets.RECENT_ENGLISH if languages == "english" else datasets.RECENT_OTHER
+    examples = list(datasets.recent(name))
+    sources = {
+        source: (posts, RAW_POSTS[languages])
+        for source, posts in datasets.collections(name).items()
+        if any(example.source == source for example in examples)
+    }
+    if languages == "english":
+        older = [example for example in datasets.model_labelled() if not example.validation]
+        examples += random.sample(older, OLDER_LABELLED_POSTS)
+        sources |= {source: (datasets.corpus(source), RAW_POSTS[source]) for source in datasets.CORPORA}
+    raw, labelled = {}, [*examples, *datasets.model_labelled()]
+    for source, (posts, most) in sources.items():
+        texts = datasets.unlabelled(posts.values(), labelled)
+        raw |= dict.fromkeys(random.sample(texts, min(len(texts), most)), source)
+    return examples, raw
 
 
 def main() -> None:
@@ -121,19 +143,18 @@ def main() -> None:
     random.seed(0)
     torch.manual_seed(0)
     WORK.mkdir(exist_ok=True)
-    tokenize = Tokenizer(WordFrequencies.from_shares(wordfreq.get_frequency_dict("en")))
-    teacher = Teacher()
-    if CHECKPOINT.exists():
-        load_model(teacher.model, CHECKPOINT)
+    languages = sys.argv[1]
+    # Italian's elisions cover most of French's, and harm no other language.
+    language = ENGLISH if languages == "english" else TRAINED["it"]
+    tokenize = Tokenizer(KnowledgeBase(packaged.BUILTIN_KB).frequencies, language)
+    teacher, (examples, raw) = Teacher(BASES[languages]), lessons(languages)
+    checkpoint = WORK / f"teacher-{languages}.safetensors"
+    if checkpoint.exists():
+        load_model(teacher.model, checkpoint)
     else:
-        training = [example for example in datasets.labelled() if not example.validation]
-        ours = [e for e in training if e.source in (*datasets.CORPORA, "ner-linked", "written")]
-        fit(teacher, tokenize, ours + random.sample([e for e in training if not e.has_links], 1500))
-        save_model(teacher.model, str(CHECKPOINT))
-    raw = datasets.unlabelled()
-    about_stocks = [text for text in raw if "$" in text]
-    chatter = [text for text in raw if "$" not in text]
-    label_raw_posts(teacher, tokenize, chatter + random.sample(about_stocks, STOCK_POSTS))
+        fit(teacher, tokenize, examples)
+        save_model(teacher.model, str(checkpoint))
+    label_raw_posts(teacher, tokenize, raw, teacher_labels(languages))
 
 
 if __name__ == "__main__":

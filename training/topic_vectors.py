@@ -20,7 +20,7 @@ from training.paths import SHARED
 from training.wikipedia import link_contexts
 from twite.base import packaged
 from twite.base.arrays import bounds_of, expand
-from twite.text.pieces import PADDING, PIECE_COUNT, TOPIC_WIDTH, pieces_of_texts
+from twite.text.pieces import PADDING, PIECE_COUNT, TOPIC_VECTORS, TOPIC_WIDTH, pieces_of_texts
 
 STARTING_POINT = "sentence-transformers/all-MiniLM-L6-v2"
 STEPS, BATCH = 2500, 768
@@ -69,7 +69,10 @@ def tweet_pairs(texts: dict[str, str]) -> Pairs:
             if len(alias) > 2
         }
     found = defaultdict(list)
-    for text in datasets.unlabelled():
+    for text in datasets.unlabelled(
+        (post for name in datasets.CORPORA for post in datasets.corpus(name).values()),
+        datasets.model_labelled(),
+    ):
         text = re.sub(r"@\w+|http\S+", "", text)
         for name in re.findall(r"(?<=[\w,] )[A-Z]\w+(?: [A-Z]\w+)*", text):
             if name in meanings:
@@ -122,7 +125,7 @@ def main() -> None:
     vectors = table.detach().numpy()
     vectors[PADDING] = 0
     scaled = np.round(vectors * 127 / np.quantile(np.abs(vectors), 0.9999)).clip(-127, 127)
-    np.save(packaged.TOPIC_VECTORS, scaled.astype(np.int8))
+    np.save(packaged.DATA / TOPIC_VECTORS, scaled.astype(np.int8))
 
 
 if __name__ == "__main__":

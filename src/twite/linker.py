@@ -2,8 +2,8 @@
 
 import copy
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import Any, Self
 
 from msgspec.structs import replace
@@ -12,17 +12,16 @@ from twite.config import Config
 from twite.errors import UsageError
 from twite.kb.overlay import Overlay
 from twite.kb.store import KnowledgeBase
-from twite.linking.batch import Batch, batches_of
+from twite.linking.batch import batches_of
+from twite.linking.collection import NO_COLLECTION, Collection, evidence_of, sample_of
+from twite.linking.collection_index import CollectionIndex
 from twite.linking.long_posts import pieces_of
 from twite.linking.methods import load_method
-from twite.linking.methods.decisions import Decision
-from twite.linking.methods.display_names import with_display_names
-from twite.linking.methods.own_rules import with_own_rules
+from twite.linking.methods.joint.method import JointMethod
+from twite.linking.pipeline import Pipeline
 from twite.linking.taggers import load_tagger
-from twite.linking.taggers.names import form_of
-from twite.records import Candidate, LinkedPost, Mention, Post
-from twite.text.languages import language_named
-from twite.text.tokens import Tokenizer
+from twite.records import LinkedPost, Post
+from twite.text.languages import TRAINED, language_named, language_of, marked_language
 
 PostLike = str | Post | LinkedPost | Mapping[str, Any]
 _MOST_CHARACTERS_A_WINDOW = 1_000_000
@@ -42,14 +41,15 @@ class Linker:
         self.kb = kb if isinstance(kb, KnowledgeBase) else KnowledgeBase(kb)
         if config.entities is not None:
             self.kb = Overlay(self.kb, config.entities)
-        language = language_named(self.kb.language)
+        has_models = self.kb.language in TRAINED
         self.config = config.changed(
-            method=config.method or language.method, tagger=config.tagger or language.tagger
+            method=config.method or ("joint" if has_models else "prior"),
+            tagger=config.tagger or ("bundled" if has_models else "dictionary"),
         )
         self._tagger = load_tagger(self.tagger)
-        self._method = load_method(self.config, self.kb, self._tagger)
-        self._tokenize = Tokenizer(self.kb.frequencies)
-        self._entity = lru_cache(20_000)(self.kb.entity)
+        self._method = load_method(self.config, self._tagger)
+        self._pipelines: dict[str, Pipeline] = {}
+        self._collection = CollectionIndex(NO_COLLECTION, self.kb)
 
     @property
     def method(self) -> str:
@@ -70,8 +70,39 @@ class Linker:
         if other.tagger != self.tagger:
             other._tagger = load_tagger(other.tagger)
         if other.config != self.config:
-            other._method = load_method(other.config, self.kb, other._tagger)
+            other._method = load_method(other.config, other._tagger)
         return other
+
+    def adapted_to(self, posts: Iterable[PostLike]) -> Self:
+        """A linker that knows what these posts are about, and links their short names accordingly.
+
+        It reads all the posts and learns from a bounded sample of them. Only `joint` uses what it learns.
+        """
+        return self.with_collection(self.learn(sample_of(_as_posts(posts, "adapted_to"))))
+
+    def learn(self, sample: Iterable[Post]) -> Collection:
+        return Collection.of(map(self.observe, batches_of(sample)))
+
+    def observe(self, posts: Sequence[Post]) -> Collection:
+        """What one batch of the sample shows. `Collection.of` adds the batches up."""
+        languages = list(map(language_of, posts))
+        parts = [Collection(languages=Counter(filter(None, languages)))]
+        alone = CollectionIndex(NO_COLLECTION, self.kb)
+        for code, numbers in self._by_pipeline([each or self.kb.language for each in languages]).items():
+            if isinstance(self._method, JointMethod):
+                trusted = [posts[at] for at in numbers if self.has_model_for(languages[at] or code)]
+                parts.append(self._method.observe(self._pipeline(code).batch(trusted, alone)))
+        return Collection.of(parts)
+
+    def with_collection(self, collection: Collection) -> Self:
+        other = copy.copy(self)
+        other._collection = CollectionIndex(collection, self.kb)
+        return other
+
+    def evidence_of(self, post: Post) -> Post:
+        """The post without all that cannot change its links."""
+        evidence = evidence_of(post)
+        return evidence if self.links_posts_apart else replace(evidence, id=post.id, author=post.author)
 
     def link(self, post: PostLike) -> LinkedPost:
         """Link one post: a text, a `Post`, or a record as a dictionary."""
@@ -79,9 +110,7 @@ class Linker:
 
     def link_many(self, posts: Iterable[PostLike]) -> Iterator[LinkedPost]:
         """Link any number of posts, lazily and in order. Much faster than `link` on each."""
-        if isinstance(posts, str | Mapping):
-            raise UsageError("link_many takes many posts; use link for one, or read_posts for a file")
-        batches = self.batches(_as_post(post, number) for number, post in enumerate(posts, 1))
+        batches = self.batches(_as_posts(posts, "link_many"))
         return (linked for batch in batches for linked in self.link_batch(batch))
 
     @property
@@ -98,43 +127,51 @@ class Linker:
         return batches_of(unpaused, self._method.window, _MOST_CHARACTERS_A_WINDOW)
 
     def link_batch(self, posts: Sequence[Post]) -> list[LinkedPost]:
-        linked, pieces = [post.with_mentions([]) for post in posts], list(pieces_of(posts))
-        parts, first = [piece.post for piece in pieces], 0
-        for part in batches_of(parts) if self.links_posts_apart else [parts]:
-            batch = Batch(part, self.kb, self._tokenize)
-            for decision in self._decide(batch):
-                piece = pieces[first + decision.name.post]
-                piece.add_to(linked[piece.whole].mentions, self._mention(batch, decision))
-            first += len(part)
+        linked, usual = [post.with_mentions([]) for post in posts], self._collection.collection.language
+        languages = [
+            language_of(post) or (usual if usual in TRAINED else None) or self.kb.language for post in posts
+        ]
+        for post, code in zip(linked, languages, strict=True):
+            post.lang = post.lang if marked_language(post.lang) else code
+        pieces = list(pieces_of(posts))
+        for code, numbers in self._by_pipeline([languages[piece.whole] for piece in pieces]).items():
+            pipeline, waiting = self._pipeline(code), [pieces[number] for number in numbers]
+            texts = [piece.post for piece in waiting]
+            for part in batches_of(texts) if self.links_posts_apart else [texts]:
+                these, waiting = waiting[: len(part)], waiting[len(part) :]
+                unsafe = {
+                    at for at, piece in enumerate(these) if not self.has_model_for(languages[piece.whole])
+                }
+                batch = pipeline.batch(part, self._collection)
+                for at, mention in pipeline.mentions(batch, self._method, self.config, unsafe=unsafe):
+                    these[at].add_to(linked[these[at].whole].mentions, mention)
         return linked
 
-    def _decide(self, batch: Batch) -> list[Decision]:
-        decisions = with_display_names(batch, self._method.decide(batch), self.config)
-        if isinstance(self.kb, Overlay):
-            decisions = with_own_rules(batch, self.kb, decisions, self.config)
-        return decisions
+    def _by_pipeline(self, languages: Sequence[str]) -> dict[str, list[int]]:
+        """The numbers of the posts that each language's pipeline takes. The KB's own takes the rest."""
+        numbers: dict[str, list[int]] = {}
+        for number, code in enumerate(languages):
+            has_own = code in TRAINED and self.links_posts_apart
+            numbers.setdefault(code if has_own else self.kb.language, []).append(number)
+        return numbers
 
-    def _mention(self, batch: Batch, decision: Decision) -> Mention:
-        name, ranked, is_linked, explanation = decision
-        text, form = batch.posts[name.post].text[name.start : name.end], form_of(batch.tokens, name)
-        mention = Mention(
-            name.start, name.end, text, name.type, None, None, None, 0.0, form, explanation=explanation
-        )
-        if is_linked:
-            entity = self._entity(ranked[0][0])
-            mention.title, mention.qid, mention.url = entity.title, entity.qid, entity.url
-            mention.type, mention.kind = entity.type or name.type, entity.kind
-            mention.lat, mention.lon, mention.entity_id = entity.lat, entity.lon, entity.id
-            mention.confidence = round(ranked[0][1], 3)
-        if self.config.candidates:
-            others = [
-                (self._entity(number), score)
-                for number, score in ranked[is_linked:][: self.config.candidates]
-            ]
-            mention.candidates = [
-                Candidate(each.qid, each.title, each.url, round(score, 3)) for each, score in others
-            ]
-        return mention
+    def has_model_for(self, lang: str) -> bool:
+        """If not, posts in that language get only the safe links."""
+        code = marked_language(lang) or self.kb.language
+        has_pipeline = code == self.kb.language or (code in TRAINED and self.links_posts_apart)
+        # Another library's tagger, or given spans, may well know the language.
+        return has_pipeline or self.tagger not in ("bundled", "dictionary")
+
+    def _pipeline(self, code: str) -> Pipeline:
+        if code not in self._pipelines:
+            self._pipelines[code] = Pipeline(self.kb.in_language(code), language_named(code))
+        return self._pipelines[code]
+
+
+def _as_posts(posts: Iterable[PostLike], caller: str) -> Iterator[Post]:
+    if isinstance(posts, str | Mapping):
+        raise UsageError(f"{caller} takes many posts; use link for one, or read_posts for a file")
+    return (_as_post(post, number) for number, post in enumerate(posts, 1))
 
 
 def _as_post(post: PostLike, number: int) -> Post:

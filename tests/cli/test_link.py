@@ -64,7 +64,9 @@ def test_output_replaces_nothing_unasked(twite, tmp_path):
     assert "--overwrite" in twite("link", "in.jsonl", "-o", "out.jsonl").stderr
     assert "also the input" in twite("link", "in.jsonl", "-o", "in.jsonl", "--overwrite").stderr
     assert twite("link", "bad.jsonl", "-o", "out.jsonl", "--overwrite").returncode == 1
-    assert (tmp_path / "out.jsonl").read_text() == '{"id":"1","text":"hi","mentions":[],"row":1}\n'
+    assert (
+        tmp_path / "out.jsonl"
+    ).read_text() == '{"id":"1","text":"hi","mentions":[],"lang":"en","row":1}\n'
     assert len(list(tmp_path.iterdir())) == 4
 
 

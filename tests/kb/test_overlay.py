@@ -118,7 +118,7 @@ def test_a_file_as_a_spreadsheet_saves_it(with_rows):
         ("pin,X,,,,\n", "needs a title, qid or id"),
         (",,A,1,,\n,,B,1,,\n", "line 3: the id 1 already belongs to A"),
         ("pin,Ham,Berlin,,,\npin,ham,Paris,,,\n", "line 3: this contradicts line 2"),
-        ("pin,C#,Berlin,,,\n", "cannot be told from 'c'"),
+        ("pin,.c,Berlin,,,\n", "cannot be told from 'c'"),
         (",!!!,Berlin,,,\n", "letters or digits"),
         (",a,Paris, Texas,1,city,no\n", "more cells than the header"),
         (',"a,Berlin,,,\n', "quotation marks"),

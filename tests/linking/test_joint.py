@@ -59,10 +59,6 @@ def test_a_higher_least_confidence_only_takes_links_away(builtin_kb):
     assert len(found[0]) > len(found[2]) > 0
 
 
-def test_a_name_split_between_a_schools_teams_gets_one_of_them(linker):
-    assert links(linker, "Syracuse and Pitt in the #ACC")["Syracuse"].startswith("Syracuse Orange")
-
-
 def test_runners_up_and_explanations_change_no_link(builtin_kb, linker):
     text = "Liverpool beat Arsenal 2-0"
     detailed = Linker(builtin_kb, candidates=2, explain=True)

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from twite.text.tokens import Role, Tokenizer
+from twite.text.tokenizer import Tokenizer
+from twite.text.tokens import Role
 
 
 @pytest.fixture(scope="module")

@@ -6,9 +6,9 @@ DATA = Path(__file__).parents[1] / "data"
 CORE_LIST = DATA / "core.csv"
 BUILTIN_SOURCES = DATA / "builtin"
 BUILTIN_KB = DATA / "builtin-kb"
-WORD_PIECES = DATA / "word-pieces.txt"
-TOPIC_VECTORS = DATA / "topic-vectors.npy"
-TAGGER = DATA / "tagger.onnx"
+# The English models are in `DATA` itself.
+EUROPEAN_MODELS = DATA / "european"
+ENGLISH_WORDS = DATA / "english-words.txt"
 COLLECTIVE_WEIGHTS = DATA / "collective.json"
 RANKER = DATA / "ranker.json"
 # Version 1 models of `joint` do not name their columns.

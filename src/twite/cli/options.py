@@ -8,7 +8,7 @@ import click
 
 from twite.cli.tables import printable_lines
 from twite.config import OPTIONS
-from twite.text.languages import language_named
+from twite.text.languages import TRAINED
 
 if TYPE_CHECKING:
     from twite.kb.store import KnowledgeBase
@@ -67,10 +67,9 @@ def open_kb(folder: Path | None) -> "KnowledgeBase":
             f"Using the small built-in KB ({len(kb.entities):,} entities); "
             "for a full one, run `twite kb build --wiki en`."
         )
-    if (language := language_named(kb.language)).method != "joint":
+    if kb.language not in TRAINED:
         note(
-            f"Twite has no model for this KB's language, so it defaults to --method {language.method} "
-            f"--tagger {language.tagger}."
+            "Twite has no model for this KB's language, so it defaults to --method prior --tagger dictionary."
         )
     return kb
 

@@ -1,10 +1,13 @@
 """Looking up a name that is no alias as it is written."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from twite.kb.kinds import TYPE_NUMBERS
 from twite.kb.store import NO_ALIAS, KnowledgeBase
 from twite.text.folding import fold, without_padding
 
@@ -22,7 +25,46 @@ class Reached:
 
 _STRETCHED = re.compile(r"(.)\1+")
 _MISSPELT_LENGTHS = range(6, 25)
-_WELL_KNOWN_RANK = 100_000
+_WELL_KNOWN_RANK, _FAMOUS_RANKS = 100_000, 4_000
+_SHORTEST_WITH_TWO_SLIPS = 8
+_SOUNDS = str.maketrans("cqzw", "kksv", "aeiouyhj")
+
+
+class Respeller:
+    """`look_up` with a cache, and with a second slip allowed in a famous person's or place's name."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb = kb
+        self.look_up = lru_cache(50_000)(self._look_up)
+
+    def _look_up(self, text: str) -> tuple[int, int]:
+        alias, reached = _nearest_alias(self._kb, text)
+        if (
+            alias == NO_ALIAS
+            and reached == Reached.MISSPELT
+            and len(key := fold(text)) >= _SHORTEST_WITH_TWO_SLIPS
+        ):
+            from rapidfuzz.distance.Levenshtein import distance
+
+            near = [(distance(key, famous), famous) for famous in self._famous.get(_consonants(key), ())]
+            if near and min(near)[0] <= 2:
+                alias = self._kb.alias_number(min(near)[1])
+        return self._kb.as_written(alias, text), reached
+
+    @cached_property
+    def _famous(self) -> dict[str, set[str]]:
+        records = self._kb.entities[:_FAMOUS_RANKS]
+        is_person, by_consonants = records["type"] == TYPE_NUMBERS["PER"], defaultdict(set)
+        for number in np.flatnonzero(is_person | (records["type"] == TYPE_NUMBERS["LOC"])).tolist():
+            name = re.split(r" \(|,", self._kb.text("title", number))[0]
+            for key in (fold(name), fold(name.rpartition(" ")[2] if is_person[number] else name)):
+                by_consonants[_consonants(key)].add(key)
+        return dict(by_consonants)
+
+
+def _consonants(key: str) -> str:
+    """What misspellings by ear keep of a name."""
+    return _STRETCHED.sub(r"\1", key[:1] + key[1:].translate(_SOUNDS))
 
 
 def look_up(kb: KnowledgeBase, text: str) -> tuple[int, int]:

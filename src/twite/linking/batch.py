@@ -7,13 +7,16 @@ import numpy as np
 
 from twite.base.arrays import Floats, Ints
 from twite.errors import TwiteError
+from twite.kb.respelling import Respeller
 from twite.kb.store import KnowledgeBase
+from twite.linking.collection import NO_COLLECTION
+from twite.linking.collection_index import CollectionIndex
 from twite.linking.matches import find_matches
 from twite.linking.profiles import Matches
 from twite.records import Post
 from twite.text.pieces import TOPIC_WIDTH
-from twite.text.tokens import Tokenizer
-from twite.text.word_ids import topic_of_tokens, word_ids
+from twite.text.tokenizer import Tokenizer
+from twite.text.tokens import Role
 
 # Enough to spread the fixed cost of a batch, and few enough to stay in the processor's cache.
 BATCH_POSTS = 256
@@ -22,7 +25,17 @@ _MOST_TOKENS = 14_000
 
 
 class Batch:
-    def __init__(self, posts: Sequence[Post], kb: KnowledgeBase, tokenize: Tokenizer) -> None:
+    def __init__(
+        self,
+        posts: Sequence[Post],
+        kb: KnowledgeBase,
+        tokenize: Tokenizer,
+        collection: CollectionIndex | None = None,
+        respeller: Respeller | None = None,
+    ) -> None:
+        self.collection = collection or CollectionIndex(NO_COLLECTION, kb)
+        self.respeller = respeller or Respeller(kb)
+        self.language = tokenize.language
         self.posts = posts
         self.kb = kb
         self.tokens = tokenize([post.text for post in posts])
@@ -33,14 +46,14 @@ class Batch:
         return find_matches(self.kb, self.tokens)
 
     @cached_property
-    def word_ids(self) -> Ints:
-        return word_ids(self.tokens.words)
-
-    @cached_property
     def _topic_totals(self) -> Ints:
         # Whole numbers, so that a running total carries no rounding from one post to the next.
         totals = np.zeros((len(self.tokens) + 1, TOPIC_WIDTH), np.int32)
-        np.cumsum(topic_of_tokens(self.word_ids, self.tokens), axis=0, out=totals[1:])
+        # A word's topic is that of its first two pieces; punctuation and addresses have none.
+        pieces = self.tokens.ids[:, :2] * (self.tokens.role <= Role.TAG_REST)[:, None]
+        vectors = self._tokenize.topic_vectors
+        np.add(vectors.take(pieces[:, 0], 0), vectors.take(pieces[:, 1], 0), out=totals[1:], dtype=np.int32)
+        np.cumsum(totals, axis=0, out=totals)
         return totals
 
     def topic_between(self, start: Ints, end: Ints) -> Floats:
@@ -57,7 +70,10 @@ class Batch:
         """Each with the number of its first post."""
         middle = len(self.posts) // 2
         parts = ((0, self.posts[:middle]), (middle, self.posts[middle:]))
-        return [(first, Batch(posts, self.kb, self._tokenize)) for first, posts in parts]
+        return [
+            (first, Batch(posts, self.kb, self._tokenize, self.collection, self.respeller))
+            for first, posts in parts
+        ]
 
 
 def batches_of(

@@ -1,22 +1,25 @@
 """The spans worth weighing in a batch, and the senses of each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from twite.base.arrays import Array, Bools, Floats, Ints, expand, group_reduce
 from twite.kb.kinds import TYPE_NAMES, TYPE_NUMBERS
-from twite.kb.respelling import Reached, look_up
+from twite.kb.respelling import Reached
 from twite.kb.store import NO_ALIAS
 from twite.linking.batch import Batch
+from twite.linking.offers import PostOffers, offers_of_posts, with_offers
 from twite.linking.profiles import Matches
 from twite.linking.taggers.bundled import Tagging
 from twite.linking.taggers.names import Name, names_at, written_form
+from twite.records import TYPES
 from twite.text.tokens import Role
 
 _LEAST_PROBABILITY = 0.01
-_LEAST_TO_RESPELL = 0.3
+_LEAST_TO_OFFER, _LEAST_TO_RESPELL = 0.05, 0.3
 _LIKELY = 0.1
 _SENSES_IF_LIKELY, _SENSES_IF_UNLIKELY = 20, 4
 
@@ -28,12 +31,13 @@ class Candidates:
     batch: Batch
     tagging: Tagging
     spans: Matches
-    names: list[Name]
     reached: Ints
     probability: Floats  # that the span is a name, in the tagger's view
     types: Floats
     senses: Array
     owner: Ints  # by row, its span
+    short: Ints  # by row, its `Short` bits
+    given: list[Name] | None = None  # another tagger's names, one for each span
 
     @cached_property
     def bounds(self) -> Ints:
@@ -46,6 +50,27 @@ class Candidates:
     @cached_property
     def post(self) -> Ints:
         return self.batch.tokens.post[self.spans.first]
+
+    @cached_property
+    def strangers(self) -> list[tuple[int, str]]:
+        """The post and key of the first and last word of each person's name that is no alias."""
+        tokens, (first, last, _) = self.batch.tokens, self.tagging.proposals(0.5)
+        is_unknown = ~np.isin(first * len(tokens) + last, self.spans.first * len(tokens) + self.spans.last)
+        is_stranger = (
+            is_unknown & (last > first) & (self.tagging.types(first, last)[:, TYPES.index("PER")] > 0.5)
+        )
+        ends = np.concatenate([first[is_stranger], last[is_stranger]])
+        return list(zip(tokens.post[ends].tolist(), tokens.keys_of(ends, ends), strict=True))
+
+    def names(self, spans: Ints) -> list[Name]:
+        if self.given is not None:
+            return [self.given[span] for span in spans.tolist()]
+        best = ((self.types[spans].argmax(axis=1) + 1) * self.types[spans].any(axis=1)).tolist()
+        first, last = self.spans.first[spans], self.spans.last[spans]
+        return names_at(self.batch.tokens, first, last, (TYPE_NAMES[number] for number in best))
+
+    def rows(self, kept: Bools) -> Self:
+        return replace(self, senses=self.senses[kept], owner=self.owner[kept], short=self.short[kept])
 
     def best_of_span(self, by_row: Floats) -> Floats:
         return group_reduce(np.maximum, by_row, self.bounds)
@@ -67,32 +92,46 @@ def open_candidates(batch: Batch, tagging: Tagging) -> Candidates:
     """Every alias that may be a name, the tagger's names that are nearly an alias, and all handles."""
     tokens, matches = batch.tokens, batch.matches
     probability = tagging.probability(matches.first, matches.last)
-    in_a_name = tagging.labels.sum(axis=(1, 2)) > _LEAST_TO_RESPELL
     kept = (probability >= _LEAST_PROBABILITY) | (
-        tokens.count_between(~in_a_name, matches.first, matches.last) == 0
+        tokens.count_between(tagging.in_a_name <= _LEAST_TO_RESPELL, matches.first, matches.last) == 0
     )
     kept |= _is_a_hashtag(matches) & (probability >= _LEAST_PROBABILITY / 10)
-    first, last, _ = tagging.proposals(_LEAST_TO_RESPELL)
-    known = set(zip(matches.first[kept].tolist(), matches.last[kept].tolist(), strict=True))
-    accounts = np.flatnonzero((tokens.role == Role.HANDLE) | (tokens.role == Role.CASHTAG)).tolist()
-    others = [
-        run
-        for run in zip(first.tolist() + accounts, last.tolist() + accounts, strict=True)
-        if run not in known
-    ]
-    looked_up = [(*run, *look_up(batch.kb, tokens.text_of(*run))) for run in others]
+    by_post = offers_of_posts(matches, probability)
     exact = np.stack(
         [matches.first, matches.last, matches.alias, np.full(len(matches), Reached.EXACT)], axis=1
     )
-    table = np.concatenate([exact[kept], np.array(looked_up, np.int64).reshape(-1, 4)])
-    table = table[table[:, 2] != NO_ALIAS]
+    table = np.concatenate([exact[kept], _other_spans(batch, tagging, by_post)])
     first, last, alias, reached = table[np.lexsort((table[:, 1], table[:, 0]))].T
-    spans = Matches(batch.kb, tokens, first, last, alias)
-    types = _types(tagging, spans)
-    best_types = ((types.argmax(axis=1) + 1) * types.any(axis=1)).tolist()
-    names = names_at(tokens, first, last, (TYPE_NAMES[best] for best in best_types))
-    probability = tagging.probability(first, last)
-    return Candidates(batch, tagging, spans, names, reached, probability, types, *_senses(spans, probability))
+    spans, probability = Matches(batch.kb, tokens, first, last, alias), tagging.probability(first, last)
+    senses = with_offers(batch, spans, by_post, *_senses(spans, probability))
+    return Candidates(batch, tagging, spans, reached, probability, _types(tagging, spans), *senses)
+
+
+def _other_spans(batch: Batch, tagging: Tagging, by_post: PostOffers) -> Ints:
+    """The first token, last token, alias and `Reached` of the spans that are no alias as they stand."""
+    tokens, matches = batch.tokens, batch.matches
+    first, last, probability = tagging.proposals(_LEAST_TO_OFFER)
+    is_new = ~np.isin(first * len(tokens) + last, matches.first * len(tokens) + matches.last)
+    accounts = np.flatnonzero((tokens.role == Role.HANDLE) | (tokens.role == Role.CASHTAG))
+    first, last = (np.concatenate([ends[is_new], accounts]) for ends in (first, last))
+    is_likely = np.append(probability[is_new] >= _LEAST_TO_RESPELL, np.ones(len(accounts), bool))
+    rows: list[int] = []
+    for *run, post, key, respells in zip(
+        first.tolist(),
+        last.tolist(),
+        tokens.post[first].tolist(),
+        tokens.keys_of(first, last),
+        is_likely.tolist(),
+        strict=True,
+    ):
+        alias, reached = (
+            batch.respeller.look_up(tokens.text_of(*run)) if respells else (NO_ALIAS, Reached.EXACT)
+        )
+        is_offered = key in batch.collection.offers or (post, key) in by_post
+        # An alias that did not match is one that the user has forbidden.
+        if alias != NO_ALIAS or (is_offered and batch.kb.alias_number(key) < len(batch.kb.aliases)):
+            rows += *run, alias, Reached.EXACT if alias == NO_ALIAS else reached
+    return np.array(rows, np.int64).reshape(-1, 4)
 
 
 def fixed_candidates(batch: Batch, tagging: Tagging, names: list[Name]) -> Candidates:
@@ -100,7 +139,7 @@ def fixed_candidates(batch: Batch, tagging: Tagging, names: list[Name]) -> Candi
     tokens, rows, kept = batch.tokens, [], []
     for name in names:
         first, last = tokens.covering(name.post, name.start, name.end)
-        alias, reached = look_up(batch.kb, written_form(tokens, name))
+        alias, reached = batch.respeller.look_up(written_form(tokens, name))
         if first <= last and alias != NO_ALIAS:
             first += first < last and tokens.role[first] == Role.HASH
             rows.append((first, last, alias, reached, TYPE_NUMBERS[name.type]))
@@ -114,7 +153,8 @@ def fixed_candidates(batch: Batch, tagging: Tagging, names: list[Name]) -> Candi
     types[typed, stated[typed] - 1] += 0.6
     told = np.array([name.probability for name in kept]) * is_tagged
     probability = 0.95 * told + 0.05 * tagging.probability(firsts, lasts)
-    return Candidates(batch, tagging, spans, kept, ways, probability, types, *_senses(spans, probability))
+    senses = with_offers(batch, spans, offers_of_posts(spans, probability), *_senses(spans, probability))
+    return Candidates(batch, tagging, spans, ways, probability, types, *senses, kept)
 
 
 def _types(tagging: Tagging, spans: Matches) -> Floats:

@@ -1,7 +1,5 @@
 """Finding the runs of tokens that spell an alias."""
 
-from itertools import accumulate
-
 import numpy as np
 
 from twite.kb.layout import LONGEST_KEY
@@ -13,12 +11,10 @@ MOST_TOKENS = 12
 
 
 def find_matches(kb: KnowledgeBase, tokens: Tokens) -> Matches:
-    keys = [word.key for word in tokens.words]
-    offsets = list(accumulate(map(len, keys), initial=0))
-    letters = "".join(keys)
+    letters, places = tokens.letters, tokens.letter_bounds
+    offsets = places.tolist()
     token_ending_at = {offsets[token + 1]: token for token in np.flatnonzero(tokens.keyed).tolist()}
     openers = np.flatnonzero(tokens.keyed & (tokens.role <= Role.TAG_REST))
-    places = np.array(offsets)
     ends = places[np.minimum(tokens.bounds[tokens.post[openers] + 1], openers + MOST_TOKENS)]
     limits = np.minimum(ends, places[openers] + LONGEST_KEY)
     found = []

@@ -31,6 +31,10 @@ class Matches:
         return len(self.first)
 
     @cached_property
+    def keys(self) -> list[str]:
+        return self.tokens.keys_of(self.first, self.last)
+
+    @cached_property
     def word_count(self) -> Ints:
         return self.tokens.count_between(self.tokens.role <= Role.TAG_REST, self.first, self.last)
 

@@ -5,6 +5,9 @@ import unicodedata
 
 import regex
 
+# Names that a sign makes what they are: "C#", "A*" and ".NET".
+SIGNED_NAME = r"(?<![\w*\#])(?:[A-Za-z]\#|A\*)(?![\w*\#])|(?<![\w.])\.(?:NET|Net)\b"
+_SIGNED = regex.compile(SIGNED_NAME)
 _SPELLED_OUT = {"&": "and", "+": "plus"}
 # Letters that Unicode does not decompose, but that people type without their stroke.
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
@@ -30,6 +33,12 @@ def unescape(text: str) -> str:
 
 def fold(name: str) -> str:
     """Drop case, accents, spaces and punctuation: "Barack Obama" and "#barackobama" meet."""
+    if name.isalnum() and name.isascii():
+        return name.lower()
+    if "#" in name or "*" in name or ".N" in name:
+        name = _SIGNED.sub(
+            lambda found: found[0].replace("#", "sharp").replace("*", "star").replace(".", "dot"), name
+        )
     if "&" in name:
         name = unescape(name)
     if "$" in name:
@@ -50,8 +59,8 @@ def word_count_bit(name: str) -> int:
 
 
 def hangs_on_a_sign(name: str) -> bool:
-    """Whether folding loses a sign that makes the name what it is, as in "C#" and ".NET"."""
-    return name.startswith(".") or name.endswith(("#", "*"))
+    """Whether folding loses a sign that makes the name what it is, as in ".com"."""
+    return (name.startswith(".") or name.endswith(("#", "*"))) and not _SIGNED.search(name)
 
 
 def without_padding(key: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
@@ -13,11 +14,13 @@ from twite.base.arrays import Array, Floats, Ints, bounds_of
 PADDING = 0
 PIECE_COUNT = 30_522
 TOPIC_WIDTH = 96
+# In a language's folder of models.
+WORD_PIECES, TOPIC_VECTORS = "word-pieces.txt", "topic-vectors.npy"
 
 
 @cache
-def piece_tokenizer() -> Tokenizer:
-    tokenizer = Tokenizer(models.WordPiece.from_file(str(packaged.WORD_PIECES), unk_token="[UNK]"))
+def piece_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer(models.WordPiece.from_file(str(folder / WORD_PIECES), unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.BertNormalizer(lowercase=True)
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     return tokenizer
@@ -25,19 +28,21 @@ def piece_tokenizer() -> Tokenizer:
 
 def pieces_of_texts(texts: Sequence[str]) -> tuple[Ints, Ints]:
     """The piece ids of all the texts end to end, and the bounds of each text."""
-    ids = [text.ids for text in piece_tokenizer().encode_batch_fast(texts, add_special_tokens=False)]
+    ids = [
+        text.ids for text in piece_tokenizer(packaged.DATA).encode_batch_fast(texts, add_special_tokens=False)
+    ]
     return np.fromiter(chain.from_iterable(ids), np.int64), bounds_of([len(text) for text in ids])
 
 
 @cache
-def topic_vectors() -> Ints:
+def topic_vectors(folder: Path) -> Ints:
     """A vector for each piece. Telling pieces have long ones, and padding has zeros."""
-    vectors: Ints = np.load(packaged.TOPIC_VECTORS)
+    vectors: Ints = np.load(folder / TOPIC_VECTORS)
     return vectors
 
 
 def topics_of_texts(texts: Sequence[str]) -> Array:
-    return quantised(sums_of_groups(topic_vectors(), *pieces_of_texts(texts)))
+    return quantised(sums_of_groups(topic_vectors(packaged.DATA), *pieces_of_texts(texts)))
 
 
 def sums_of_groups(vectors: Array, rows: Ints, bounds: Ints) -> Floats:

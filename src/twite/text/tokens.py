@@ -1,18 +1,13 @@
-"""Tokens with true offsets, for a batch of posts at a time."""
+"""The tokens of a batch of posts, with true offsets."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from struct import Struct
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import regex
 
 from twite.base.arrays import Array, Bools, Ints, bounds_of
-from twite.text.folding import CHARACTER_REFERENCE, fold, unescape
-from twite.text.frequencies import WordFrequencies
 
 
 # Plain numbers, not enums: NumPy is several times slower to compare an array with an enum.
@@ -48,47 +43,6 @@ class Word(NamedTuple):
 
 # The key of tokens that no name may run across. No alias key holds a space.
 BARRIER = " "
-_LINE_BREAK = Word(".", BARRIER, Role.SYMBOL)
-
-_LETTER = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad]*+"
-_ENDING = r"(?:com|org|net|edu|gov|info|io|co|uk|tv|fm|ly|gl|social|app|dev|blue|xyz)"
-_CLITIC = r"(?:['’`]|&\#0?39;|&apos;)(?i:s|ll|ve|re|d)(?![\p{L}\p{N}])"
-_TOKEN = regex.compile(
-    rf"""
-      (?P<ADDRESS>(?i:(?:https?|ftp)://|www\.(?=\w))\S*
-        | (?:[a-zA-Z0-9-]{{1,63}}\.){{1,4}}(?:{_ENDING}|me|be|to|it|us|de|fr|ca|in|gd|st)(?:/|\?\w+=)\S*
-        | (?:[a-z0-9-]{{1,63}}\.){{2,4}}{_ENDING}\b
-        | \w[\w.+-]{{0,63}}@(?:[\w-]{{1,63}}\.){{1,4}}[a-zA-Z]{{2,24}}\b)
-    | (?P<HANDLE>(?:(?<![\p{{Latin}}\d])|(?<=RT|@\w{{1,20}}))[@＠](?!\d{{1,4}}(?i:[ap]m)?\b)
-        [\p{{Latin}}\p{{M}}0-9_]++
-        (?:@(?:[\w-]+\.){{1,4}}[a-z]{{2,24}}\b | (?:[a-z0-9-]{{0,63}}\.){{1,4}}{_ENDING}\b)?)
-    | (?P<CASHTAG>(?:(?<![\w$])|(?<=\$[A-Z]{{1,6}}))\$[a-zA-Z]{{1,6}}(?:[._-][A-Z]\b)?(?!\w|\$(?![A-Z])))
-    | (?P<REFERENCE>(?!{_CLITIC}){CHARACTER_REFERENCE})
-    | (?P<HASH>[\#＃][ ]?(?=[\d_]{{0,8}}\p{{L}})[\p{{L}}\p{{N}}\p{{M}}_]++)
-    | (?P<CLITIC>{_CLITIC})
-    | (?P<WORD>(?:\p{{L}}\.){{2,8}}(?:\p{{Lu}}(?!\w))?(?!\w) | \p{{Lu}}(?:\.\p{{Lu}}){{1,7}}\.?(?!\p{{Ll}})
-        | (?:Jr|Sr|Inc|Corp|Ltd|Bros|St|Mt|Ft|Dr|Mr|Mrs|Ms)\.(?!\.)
-        | {_LETTER}(?:(?:(?!{_CLITIC})['’]|(?<=\p{{L}})\$)(?=\p{{L}}){_LETTER})*(?:\.(?:com|org|net)\b)?)
-    | (?P<SYMBOL>(?P<mark>[^\s\p{{Cf}}])(?:(?![\#@$&])(?P=mark))*+[\p{{M}}\p{{Emoji_Modifier}}]*+)
-    """,
-    regex.VERBOSE,
-)
-_ROLE_BY_GROUP: dict[str, int] = {**vars(Role), "REFERENCE": Role.SYMBOL}
-# Tokenised corpora write "# tag", so that space does not end a chunk.
-_CHUNK = re.compile(r"# (?=[^\W\d_])\S+|\S+|[\n\r\x85\u2028\u2029]\s*")
-_LONGEST_CACHED = 80
-_ROW = Struct("<iiBBBxf")
-_ROW_TYPE = np.dtype(
-    [
-        ("start", "<i4"),
-        ("end", "<i4"),
-        ("role", "u1"),
-        ("case", "u1"),
-        ("keyed", "?"),
-        ("padding", "u1"),
-        ("zipf", "<f4"),
-    ]
-)
 
 
 @dataclass(frozen=True)
@@ -104,6 +58,9 @@ class Tokens:
     case: Ints
     keyed: Bools  # whether the token adds letters to an alias key
     zipf: Array
+    barrier: Bools
+    key_length: Ints
+    ids: Ints  # by token, its row of word ids
 
     def __len__(self) -> int:
         return len(self.words)
@@ -124,8 +81,18 @@ class Tokens:
         return glued & (self.position > 0)
 
     @cached_property
-    def barrier(self) -> Bools:
-        return np.array([word.key == BARRIER for word in self.words], bool)
+    def letters(self) -> str:
+        """All keys end to end. That of token `i` starts at `letter_bounds[i]`."""
+        return "".join([word.key for word in self.words])
+
+    @cached_property
+    def letter_bounds(self) -> Ints:
+        return bounds_of(self.key_length)
+
+    def keys_of(self, first: Ints, last: Ints) -> list[str]:
+        """The key that each run of tokens spells."""
+        letters, bounds = self.letters, self.letter_bounds
+        return [letters[a:b] for a, b in zip(bounds[first].tolist(), bounds[last + 1].tolist(), strict=True)]
 
     @cached_property
     def in_hashtag(self) -> Bools:
@@ -178,83 +145,3 @@ class Tokens:
         counts = counts[:, Case.LOWER : Case.MIXED]
         shares: Array = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         return shares
-
-
-class Tokenizer:
-    def __init__(self, frequencies: WordFrequencies) -> None:
-        self._frequencies = frequencies
-        self._split_cached = lru_cache(50_000)(self._split)
-
-    def __call__(self, texts: Sequence[str]) -> Tokens:
-        words: list[Word] = []
-        rows, chunk_starts, chunk_sizes, bounds = [], [], [], [0]
-        for text in texts:
-            for found in _CHUNK.finditer(text):
-                chunk = found[0]
-                split = self._split_cached if len(chunk) <= _LONGEST_CACHED else self._split
-                chunk_words, chunk_rows = split(chunk)
-                words += chunk_words
-                rows.append(chunk_rows)
-                chunk_starts.append(found.start())
-                chunk_sizes.append(len(chunk_words))
-            bounds.append(len(words))
-        table = np.frombuffer(b"".join(rows), _ROW_TYPE)
-        shift = np.array(chunk_starts, np.int64).repeat(np.array(chunk_sizes, np.int64))
-        return Tokens(
-            texts,
-            words,
-            np.array(bounds),
-            start=table["start"] + shift,
-            end=table["end"] + shift,
-            role=table["role"].astype(np.int64),
-            case=table["case"].astype(np.int64),
-            keyed=table["keyed"].copy(),
-            zipf=table["zipf"].copy(),
-        )
-
-    def _split(self, chunk: str) -> tuple[tuple[Word, ...], bytes]:
-        """The words of a run of non-spaces, and their rows with offsets inside it."""
-        if chunk[0].isspace():
-            return (_LINE_BREAK,), _ROW.pack(0, 1, Role.SYMBOL, Case.NONE, False, 0.0)
-        words, rows = [], []
-        for start, end, role in self._pieces(chunk):
-            text = chunk[start:end]
-            if role >= Role.HANDLE:
-                words.append(Word("" if role == Role.ADDRESS else text, BARRIER, role))
-                rows.append(_ROW.pack(start, end, role, Case.NONE, False, 0.0))
-                continue
-            key = fold(text)
-            if role == Role.SYMBOL and key and not key.startswith(("and", "plus")):
-                key = ""
-            words.append(Word(unescape(text) if "&" in text else text, key, role))
-            zipf = self._frequencies.zipf(key)
-            rows.append(_ROW.pack(start, end, role, case_of(words[-1].text), bool(key), zipf))
-        return tuple(words), b"".join(rows)
-
-    def _pieces(self, chunk: str) -> list[tuple[int, int, int]]:
-        if chunk.isascii() and chunk.isalnum():
-            return [(0, len(chunk), Role.WORD)]
-        if chunk.startswith(("http://", "https://")):
-            return [(0, len(chunk), Role.ADDRESS)]
-        pieces: list[tuple[int, int, int]] = []
-        for found in _TOKEN.finditer(chunk):
-            start, end = found.span()
-            role = _ROLE_BY_GROUP[found.lastgroup or ""]
-            if role != Role.HASH:
-                pieces.append((start, end, role))
-                continue
-            pieces.append((start, start + 1, role))
-            body = start + 1 + (chunk[start + 1] == " ")
-            for number, (a, b) in enumerate(self._frequencies.split_hashtag(chunk[body:end])):
-                pieces.append((body + a, body + b, Role.TAG_REST if number else Role.TAG_FIRST))
-        return pieces
-
-
-def case_of(word: str) -> int:
-    if word.islower():
-        return Case.LOWER
-    if word.istitle() and (len(word) < 3 or not word.isupper()):
-        return Case.TITLE
-    if word.isupper():
-        return Case.UPPER
-    return Case.NONE if word.lower() == word else Case.MIXED

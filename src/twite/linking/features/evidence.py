@@ -37,8 +37,11 @@ class _Feature(NamedTuple, Generic[Subject]):
 class Features(Generic[Subject]):
     """A list of feature functions, which `add` extends as a decorator."""
 
-    def __init__(self) -> None:
-        self._features: list[_Feature[Subject]] = []
+    def __init__(self, *features: _Feature[Subject]) -> None:
+        self._features = list(features)
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*self._features, *other._features)
 
     def add(
         self, group: str, *, by_span: bool = False

@@ -8,7 +8,7 @@ from twite.kb.layout import ATTESTED, GUESSED, Flag
 from twite.kb.respelling import Reached
 from twite.linking.candidates import Candidates
 from twite.linking.features.cues import CUE_NAMES, cues
-from twite.linking.features.evidence import Columns, Evidence, Features, log_odds, prefixed
+from twite.linking.features.evidence import Columns, Features, log_odds, prefixed
 from twite.linking.profiles import PROFILE_NAMES, anchor_zipf, popularity
 from twite.linking.taggers.labels import BEGIN, END, SINGLE
 from twite.records import TYPES
@@ -25,10 +25,6 @@ _TELLING_KINDS = (
 )  # fmt: skip
 
 
-def local_evidence(found: Candidates) -> Evidence:
-    return LOCAL.of(found, found.owner)
-
-
 @LOCAL.add("tagger", by_span=True)
 def span(found: Candidates) -> Columns:
     """How likely the span is to be a name, whole, and how likely its rivals are."""
@@ -36,7 +32,7 @@ def span(found: Candidates) -> Columns:
     ends = np.stack(
         [places[first, BEGIN] + places[first, SINGLE], places[last, END] + places[last, SINGLE]], axis=1
     )
-    in_a_name = found.tagging.labels[np.stack([first, last], axis=1)].sum(axis=(2, 3))
+    in_a_name = found.tagging.in_a_name[np.stack([first, last], axis=1)]
     # A span is at least as likely to open and close a name as to be one, whoever vouches for it.
     parts = np.maximum(np.concatenate([ends, in_a_name], axis=1), found.probability[:, None])
     earlier, later = found.overlapping_pairs()

@@ -2,7 +2,6 @@
 
 from twite.config import Config
 from twite.errors import UsageError
-from twite.kb.store import KnowledgeBase
 from twite.linking.methods.decisions import Method
 from twite.linking.methods.joint.method import JointMethod
 from twite.linking.methods.joint.stored import load_ranker
@@ -11,7 +10,7 @@ from twite.linking.methods.tweeki import TweekiMethod
 from twite.linking.taggers.names import Tagger
 
 
-def load_method(config: Config, kb: KnowledgeBase, tagger: Tagger) -> Method:
+def load_method(config: Config, tagger: Tagger) -> Method:
     name, model = config.method, config.model
     if name == "joint":
         return JointMethod(tagger, config, load_ranker(model))
@@ -20,11 +19,11 @@ def load_method(config: Config, kb: KnowledgeBase, tagger: Tagger) -> Method:
         from twite.linking.methods.collective.method import CollectiveMethod
         from twite.linking.methods.collective.weights import Weights
 
-        return CollectiveMethod(kb, tagger, config, Weights.load(model))
+        return CollectiveMethod(tagger, config, Weights.load(model))
     if name not in ("tweeki", "prior"):
         raise UsageError(f"unknown method {name!r}; use joint, tweeki, collective or prior")
     if model is not None:
         raise UsageError(
             f"the {name} method takes no model; `twite train` makes models for joint and collective"
         )
-    return (TweekiMethod if name == "tweeki" else PriorMethod)(kb, tagger, config)
+    return (TweekiMethod if name == "tweeki" else PriorMethod)(tagger, config)

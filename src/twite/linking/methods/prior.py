@@ -12,25 +12,26 @@ from twite.records import Explanation
 class PriorMethod:
     window: int | None = None
 
-    def __init__(self, kb: KnowledgeBase, tagger: Tagger, config: Config) -> None:
-        self._kb = kb
+    def __init__(self, tagger: Tagger, config: Config) -> None:
         self._tagger = tagger
         self._config = config
 
     def decide(self, batch: Batch) -> list[Decision]:
-        return [self._decide(name, written_form(batch.tokens, name)) for name in self._tagger.tag(batch)]
+        return [
+            self._decide(batch.kb, name, written_form(batch.tokens, name)) for name in self._tagger.tag(batch)
+        ]
 
-    def weigh(self, name: Name, senses: Array) -> Floats:
+    def weigh(self, kb: KnowledgeBase, name: Name, senses: Array) -> Floats:
         """The probability of each sense: here, p(entity | alias) as the KB has it."""
         prior: Floats = senses["prior"]
         return prior
 
-    def _decide(self, name: Name, text: str) -> Decision:
+    def _decide(self, kb: KnowledgeBase, name: Name, text: str) -> Decision:
         # A handle has one sense, the KB's entity with that handle, which stands in for its name.
-        senses = self._kb.lookup(text)
+        senses = kb.lookup(text)
         if not len(senses):
             return Decision(name, explanation=NO_CANDIDATES if self._config.explain else None)
-        weights = self.weigh(name, senses)
+        weights = self.weigh(kb, name, senses)
         order = (-weights).argsort(kind="stable")[: 1 + self._config.candidates]
         ranked = list(zip(senses["entity"][order].tolist(), weights[order].tolist(), strict=True))
         linked = round(ranked[0][1], 3) >= (self._config.min_confidence or 0)

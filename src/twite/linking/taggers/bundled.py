@@ -1,9 +1,10 @@
 """The tagger that ships with Twite: a small convolutional network over words and KB matches."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, reduce
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -20,6 +21,8 @@ from twite.records import TYPES
 from twite.text.tokens import Role, Tokens
 
 LEAST_NAME_PROBABILITY = 0.4
+_LEAST_PROPOSED = 0.05
+TAGGER = "tagger.onnx"
 
 
 @dataclass(frozen=True)
@@ -30,16 +33,27 @@ class Tagging:
     logits: Floats
 
     @cached_property
-    def labels(self) -> Floats:
-        """By token, place in a name and type, the probability."""
-        shares = softmax(self.logits[:, :LABEL_COUNT].astype(np.float64))[:, 1:]
-        shares[self.tokens.barrier] = 0
-        return shares.reshape(-1, 4, len(TYPES))
+    def _shares(self) -> Floats:
+        """By place in a name, type and token, the probability. NumPy is fastest with tokens innermost."""
+        odds = np.exp(np.ascontiguousarray(self.logits[:, :LABEL_COUNT].T).clip(-40, 40))
+        # Row by row, since NumPy adds in another order where there is only one token.
+        shares: Floats = odds[1:] * (~self.tokens.barrier / reduce(np.add, odds))
+        return shares.reshape(4, len(TYPES), -1)
+
+    @cached_property
+    def in_a_name(self) -> Floats:
+        probability: Floats = reduce(np.add, self._by_type)
+        return probability.astype(np.float64)
+
+    @cached_property
+    def _by_type(self) -> Floats:
+        by_type: Floats = reduce(np.add, self._shares)
+        return by_type
 
     @cached_property
     def places(self) -> Floats:
         """By token and place in a name, the probability. Names open with a word, and close with letters."""
-        places: Floats = self.labels.sum(axis=2)
+        places: Floats = reduce(np.add, self._shares.swapaxes(0, 1)).astype(np.float64).T
         places[self.tokens.role > Role.TAG_REST, BEGIN] = 0
         places[self.tokens.role > Role.TAG_REST, SINGLE] = 0
         places[~self.tokens.keyed, END] = 0
@@ -55,7 +69,7 @@ class Tagging:
 
     def types(self, first: Ints, last: Ints) -> Floats:
         """If each run is a name, the probability of each type."""
-        odds = self.labels[first].sum(axis=1) + self.labels[last].sum(axis=1) + 1e-9
+        odds = np.ascontiguousarray((self._by_type[:, first] + self._by_type[:, last]).T, np.float64) + 1e-9
         shares: Floats = odds / odds.sum(axis=1, keepdims=True)
         return shares
 
@@ -67,6 +81,13 @@ class Tagging:
 
     def proposals(self, least: float) -> tuple[Ints, Ints, Floats]:
         """The runs of tokens that are names with at least this probability. They may overlap."""
+        first, last, probability = self._proposals
+        kept = probability >= least
+        return first[kept], last[kept], probability[kept]
+
+    @cached_property
+    def _proposals(self) -> tuple[Ints, Ints, Floats]:
+        least = _LEAST_PROPOSED
         singles, openers, closers = (
             np.flatnonzero(self.places[:, place] >= least) for place in (SINGLE, BEGIN, END)
         )
@@ -87,14 +108,10 @@ class Tagging:
 
 
 class BundledTagger:
-    def __init__(self, weights: Path = packaged.TAGGER) -> None:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # More cores are put to use by more processes, which speed up the Python code too.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            str(weights), options, providers=["CPUExecutionProvider"]
-        )
+    """Each batch is read by the network of its language, unless `weights` names one."""
+
+    def __init__(self, weights: Path | None = None) -> None:
+        self._weights = weights
 
     def read(self, batch: Batch) -> Tagging:
         if not len(batch.tokens):
@@ -103,7 +120,17 @@ class BundledTagger:
             return Tagging(
                 batch.tokens, np.concatenate([self.read(half).logits for _, half in batch.halves()])
             )
-        return Tagging(batch.tokens, self._session.run(None, tagger_inputs(batch))[0])
+        session = _session(self._weights or (batch.language.models or packaged.DATA) / TAGGER)
+        return Tagging(batch.tokens, session.run(None, tagger_inputs(batch))[0])
 
     def tag(self, batch: Batch) -> list[Name]:
         return self.read(batch).names()
+
+
+@cache
+def _session(weights: Path) -> Any:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # More cores are put to use by more processes, which speed up the Python code too.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])

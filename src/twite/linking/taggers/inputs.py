@@ -21,7 +21,7 @@ def tagger_inputs(batch: Batch) -> dict[str, Array]:
         tokens.case_shares[tokens.post],
     )
     return {
-        "ids": batch.word_ids,
+        "ids": tokens.ids,
         "features": np.concatenate([looks, _alias_features(batch.matches)], axis=1),
         "topics": unit_rows(batch.topic_between(tokens.bounds[:-1], tokens.bounds[1:])).astype(np.float32),
         "post": tokens.post,

@@ -1,6 +1,6 @@
 """What every tagger returns, and the protocol that it follows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 from operator import itemgetter
 from typing import NamedTuple, Protocol
@@ -80,16 +80,23 @@ def without_overlap(tokens: Tokens, names: Iterable[Name]) -> list[Name]:
     return sorted(kept, key=itemgetter(0, 1))
 
 
-def form_of(tokens: Tokens, name: Name) -> Form:
-    first, last = tokens.covering(name.post, name.start, name.end)
-    if first > last:
-        return "name"
-    form = _FORM_BY_ROLE.get(tokens.role.item(first), "name")
-    return "reply" if form == "handle" and tokens.addressee[first] else form
+def forms_of(tokens: Tokens, names: Sequence[Name]) -> list[Form]:
+    post, start, end = np.array([name[:3] for name in names], np.int64).reshape(-1, 3).T
+    first = np.searchsorted(tokens.post << 32 | tokens.end, post << 32 | start, "right")
+    has_token = (first < tokens.bounds[post + 1]) & (np.append(tokens.start, 0)[first] < end)
+    roles = np.where(has_token, np.append(tokens.role, 0)[first], Role.WORD)
+    is_reply = (roles == Role.HANDLE) & np.append(tokens.addressee, False)[first]
+    return [
+        "reply" if replies else _FORM_BY_ROLE.get(role, "name")
+        for role, replies in zip(roles.tolist(), is_reply.tolist(), strict=True)
+    ]
 
 
 def written_form(tokens: Tokens, name: Name) -> str:
     """A name's text, with the @ or $ that a given span may have left out."""
     text = tokens.texts[name.post]
-    lacks_sign = text[name.start - 1 : name.start] in ("@", "$") and form_of(tokens, name) != "name"
+    lacks_sign = text[name.start - 1 : name.start] in ("@", "$")
+    if lacks_sign:
+        first, last = tokens.covering(*name[:3])
+        lacks_sign = first <= last and tokens.role.item(first) in _FORM_BY_ROLE
     return text[name.start - lacks_sign : name.end]

@@ -1,10 +1,11 @@
 """The collective method: from a window's names to their links."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from twite.base.arrays import Floats
 from twite.config import Config
-from twite.kb.store import KnowledgeBase
 from twite.linking.batch import Batch
 from twite.linking.methods.choice import choice_probabilities
 from twite.linking.methods.collective.decoding import decode, scores_given
@@ -30,11 +31,11 @@ def confidences(problem: Problem, weights: Weights, scores: Floats) -> Floats:
 class CollectiveMethod:
     window: int | None = WINDOW_POSTS
 
-    def __init__(self, kb: KnowledgeBase, tagger: Tagger, config: Config, weights: Weights) -> None:
+    def __init__(self, tagger: Tagger, config: Config, weights: Weights) -> None:
         self._tagger = tagger
         self._config = config
         self._weights = weights
-        self._pages = EntityPages(kb)
+        self._pages = lru_cache(1)(EntityPages)
 
     def decide(self, batch: Batch) -> list[Decision]:
         if len(batch.tokens) > _MOST_TOKENS and len(batch.posts) > 1:
@@ -45,7 +46,7 @@ class CollectiveMethod:
         if not names:
             return []
         mentions = distinct_mentions(batch, names)
-        problem = pose(batch.kb, mentions, self._pages, self._weights.least_likeness)
+        problem = pose(batch.kb, mentions, self._pages(batch.kb), self._weights.least_likeness)
         chosen = decode(problem, self._weights)
         probabilities = confidences(problem, self._weights, scores_given(problem, self._weights, chosen))
         is_chosen = np.isin(np.arange(len(problem.owner)), chosen)

@@ -20,7 +20,7 @@ from twite.linking.methods.collective.problem import Problem, pose
 from twite.linking.methods.collective.weights import Five, Weights
 from twite.linking.taggers.given import GivenTagger
 from twite.records import Post
-from twite.text.tokens import Tokenizer
+from twite.text.tokenizer import Tokenizer
 
 Loss = Literal["ranking", "printed"]
 Cost = Callable[[Floats, Floats, float], float]

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from twite.base.arrays import Floats, Ints
+from twite.base.arrays import Bools, Floats, Ints
+from twite.linking.methods.choice import choice_probabilities
 from twite.linking.methods.joint.network import Network
-from twite.linking.methods.joint.ranker import Ranking
+from twite.linking.methods.joint.ranker import Ranker, Ranking
+from twite.linking.short_forms import Short
 from twite.records import Explanation
 
 _IN_WORDS = {
@@ -15,16 +17,22 @@ _IN_WORDS = {
     "popularity": "how well known the entity is",
     "type": "the type of thing that fits the sentence",
     "cues": "the words next to it",
+    "shortening": "a fuller name that it is short for",
+    "date": "the post's date",
+    "region": "the place named beside it",
+    "language": "the post's language",
+    "collection": "the other posts of the collection",
     "topic": "the post's topic",
     "coherence": "the post's other names",
 }
 _NOTABLE = 0.2
 
 
-def explain(network: Network, ranking: Ranking, rows: Ints, *, linked: bool) -> Explanation:
+def explain(ranker: Ranker, ranking: Ranking, rows: Ints, *, linked: bool) -> Explanation:
     """`rows` are one span's senses, best first."""
+    network = ranker.full.reading(ranking.evidence.names)
     features = ranking.evidence.values[rows[:2]].astype(np.float64)
-    effects = _effects(network, ranking, features[0], network.mean)
+    effects = _effects(network, ranking, features[0], np.where(_is_collections(ranking), 0, network.mean))
     labels = [_label(ranking, row) for row in rows[:2].tolist()]
     if not linked:
         summary = f"Not linked: the best candidate, {labels[0]}, is too unlikely"
@@ -34,7 +42,26 @@ def explain(network: Network, ranking: Ranking, rows: Ints, *, linked: bool) -> 
         summary += f" Preferred to {labels[1]}" + _reasons(
             _effects(network, ranking, features[0], features[1])
         )
+    if ranking.found.batch.collection.collection.posts and not _wins_alone(network, ranker, ranking, rows):
+        summary += " The collection decided: this post alone would not give that link."
     return Explanation(summary, effects)
+
+
+def _wins_alone(network: Network, ranker: Ranker, ranking: Ranking, rows: Ints) -> bool:
+    """Whether the best sense is still linked without the collection's evidence and candidates."""
+    scores = network.scores(
+        np.where(_is_collections(ranking), 0, ranking.evidence.values[rows].astype(np.float64))
+    )
+    scores[ranking.found.short[rows] & (Short.ADDED | Short.BY_POST) == Short.ADDED] = -np.inf
+    alone = ranker.confidences(
+        choice_probabilities(scores, np.zeros(len(rows), int), np.array([0, len(rows)]))
+    )
+    return bool(alone.argmax() == 0 and alone[0] >= ranker.threshold)
+
+
+def _is_collections(ranking: Ranking) -> Bools:
+    """These columns are zero where there is no collection."""
+    return np.array([name.startswith("collection.") for name in ranking.evidence.names])
 
 
 def _effects(network: Network, ranking: Ranking, features: Floats, baseline: Floats) -> dict[str, float]:

@@ -1,13 +1,13 @@
 """The two networks of `joint`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from twite.base.arrays import Floats
 from twite.linking.candidates import Candidates
+from twite.linking.features import local_evidence
 from twite.linking.features.context import context_evidence
 from twite.linking.features.evidence import Evidence
-from twite.linking.features.local import local_evidence
 from twite.linking.methods.choice import choice_probabilities
 from twite.linking.methods.joint.network import Network
 
@@ -36,8 +36,11 @@ class Ranker:
 
     def rank(self, found: Candidates) -> Ranking:
         found, evidence = add_context(found, local_evidence(found), self.local)
+        return Ranking(found, evidence, self.confidences(probabilities_of(self.full, found, evidence)))
+
+    def confidences(self, probabilities: Floats) -> Floats:
         factor, power = self.discount
-        return Ranking(found, evidence, factor * probabilities_of(self.full, found, evidence) ** power)
+        return factor * probabilities**power
 
 
 def probabilities_of(network: Network, found: Candidates, evidence: Evidence) -> Floats:
@@ -49,5 +52,5 @@ def add_context(found: Candidates, evidence: Evidence, local_network: Network) -
     """Drop the hopeless senses, apart from each span's best, and give the rest their context."""
     local = probabilities_of(local_network, found, evidence)
     kept = (local >= _LEAST_LOCAL_PROBABILITY) | (local == found.best_of_span(local)[found.owner])
-    found = replace(found, senses=found.senses[kept], owner=found.owner[kept])
+    found = found.rows(kept)
     return found, evidence.rows(kept).beside(context_evidence(found, local[kept]))

@@ -6,13 +6,13 @@ from dataclasses import replace
 from twite.kb.store import KnowledgeBase
 from twite.linking.batch import Batch, batches_of
 from twite.linking.candidates import open_candidates
-from twite.linking.features.local import local_evidence
+from twite.linking.features import local_evidence
 from twite.linking.methods.joint.fitting import LabelledRows, Schedule, fit, joined, labelled_rows
 from twite.linking.methods.joint.ranker import Ranker, add_context
 from twite.linking.methods.joint.stored import load_ranker
 from twite.linking.taggers.bundled import BundledTagger
 from twite.records import Post
-from twite.text.tokens import Tokenizer
+from twite.text.tokenizer import Tokenizer
 
 
 def refit(gold_sets: Sequence[tuple[Sequence[Post], bool]], kb: KnowledgeBase) -> Ranker:

@@ -1,0 +1,76 @@
+"""Evidence from the rest of the collection. Without one, every column is zero."""
+
+import numpy as np
+
+from twite.base.arrays import Floats, group_reduce
+from twite.linking.candidates import Candidates
+from twite.linking.collection import WHOLE
+from twite.linking.features.evidence import Columns, Features
+
+COLLECTION = Features[Candidates]()
+
+
+@COLLECTION.add("collection", by_span=True)
+def spelling(found: Candidates) -> Columns:
+    """How the collection uses this spelling."""
+    index, keys = found.batch.collection, found.spans.keys
+    uses, strangers = index.collection.uses, index.collection.strangers
+    rows = [(*uses.get(key, (0, 0, 0)), index.linked.get(key, 0), strangers.get(key, 0)) for key in keys]
+    seen, capitalised, named, linked, of_strangers = np.array(rows, np.float64).reshape(-1, 5).T
+    return {
+        "size": np.full(len(keys), np.log10(1 + index.collection.posts) / 3),
+        "uses": np.log1p(seen),
+        "capitalised": capitalised / (seen + 1),
+        "is_name": named / WHOLE / (seen + 1),
+        "is_no_name": (seen - named / WHOLE) / (seen + 1),
+        "is_linked": linked / WHOLE / (seen + 1),
+        "names_a_stranger": np.log1p(of_strangers),
+    }
+
+
+@COLLECTION.add("collection")
+def entity(found: Candidates) -> Columns:
+    """Whether the collection names this entity. Other spellings count apart: none may vouch for itself."""
+    index, keys = found.batch.collection, found.spans.keys
+    pairs = zip(found.owner.tolist(), found.senses["entity"].tolist(), strict=True)
+    rows = [
+        (
+            *index.links.get((keys[span], number), (0, 0)),
+            index.sure.get(number, 0),
+            index.linked.get(keys[span], 0),
+        )
+        for span, number in pairs
+    ]
+    likely, sure, in_all, of_key = np.array(rows, np.float64).reshape(-1, 4).T / WHOLE
+    otherwise = in_all - sure
+    return {
+        "by_this_spelling": np.log1p(likely),
+        "share_of_spelling": likely / (of_key + 1),
+        "is_named_otherwise": otherwise > 0,
+        "by_other_spellings": np.log1p(otherwise),
+        "rate_by_other_spellings": np.log1p(otherwise / (index.collection.posts + 50) * 1000),
+        "share_of_rivals": otherwise / (group_reduce(np.add, otherwise, found.bounds)[found.owner] + 1),
+        "rivals_by_other_spellings": np.log1p(found.best_of_span(otherwise)[found.owner] - otherwise),
+    }
+
+
+@COLLECTION.add("collection")
+def topic(found: Candidates) -> Columns:
+    """Whether the entity belongs with those that the collection names."""
+    index, entities = found.batch.collection, found.senses["entity"]
+    mean, nearest = index.nearness(entities).T
+    links, kind = np.log1p(index.link_strength(entities)), index.kind_shares[found.entities["kind"]]
+    return {
+        "mean_similarity": 3 * mean,
+        "nearest_similarity": 3 * nearest,
+        "links": links,
+        "kind_share": np.sqrt(kind),
+        "mean_against_best": 3 * _against_best(found, mean),
+        "nearest_against_best": 3 * _against_best(found, nearest),
+        "links_against_best": _against_best(found, links),
+    }
+
+
+def _against_best(found: Candidates, values: Floats) -> Floats:
+    behind: Floats = values - found.best_of_span(values)[found.owner]
+    return behind
