@@ -74,7 +74,7 @@ def test_rejects_and_settings_lie_beside_the_result(twite, tmp_path, builtin_kb)
     (tmp_path / "in.csv").write_text("id,text,lang,date\n1,hi,en,soon\n2,a,b,c,d\n3,hola,es,2020-01-31\n")
     result = twite("link", "in.csv", "-o", "out.jsonl", "--min-confidence", "0.6")
     assert result.returncode == 3
-    for told in ("text = text, id = id, time = date", "not English: 1", "not be read: 1", "rejected: 1"):
+    for told in ("text = text, id = id, time = date", "not be read: 1", "rejected: 1"):
         assert told in result.stderr
     assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 2
     reject = json.loads((tmp_path / "out.jsonl.rejects.jsonl").read_text())

@@ -245,7 +245,7 @@ def test_a_file_that_was_cut_short_says_so(read, name, content):
         ("a.csv", "left,right\nsome words,more words", {}, "--text-column.*1 'left'"),
         ("a.csv", CSV, {"id_column": 9}, "names no column"),
         ("a.csv", CSV, {"keep": "likes"}, "no column likes"),
-        ("a.csv", CSV, {"lang": "en"}, "marks no post's language"),
+        ("a.txt", "#Paris", {"lang": "en"}, "no post's language"),
         ("a.csv", bytes(range(32)) * 9 + b"\xff", {}, "--encoding"),
         ("a.csv", CSV, {"encoding": "rot13"}, "unknown encoding"),
         ("a.jsonl", '{"said": "a"}\n' * 3, {"on_reject": print}, "--text-column.*none of the next 2"),
@@ -282,6 +282,12 @@ def test_languages_and_kept_fields(read):
         ("a", {"user.town": "Hull"}),
         ("c", {"user.town": None}),
     ]
+
+
+def test_a_post_with_no_mark_is_kept_by_its_detected_language(read):
+    lines = ["we are going to the beach today", "mañana vamos a la playa con los niños", "#Paris"]
+    assert texts(read("a.txt", "\n".join(lines), lang="es")) == lines[1:2]
+    assert texts(read("a.txt", "\n".join(lines), lang="en,und")) == lines[::2]
 
 
 def test_half_an_emoji_becomes_one_replacement_character(read):

@@ -27,9 +27,8 @@ _COUNTED = {
     "private": "Private posts left out: {}. --include-private takes them.",
     "other_events": "Records that carry no post (notices, likes, deletions): {}.",
     "repeated_rows": "Further rows of a post that has been read, as NodeXL writes for each edge: {}.",
-    "not_english": "Posts that the export marks as not English: {}. --lang en leaves them out.",
     "other_language": "Posts left out for their language: {}.",
-    "unmarked_language": "Posts left out for having no language marked: {}. Add und to --lang to keep them.",
+    "unmarked_language": "Posts left out for an unclear language: {}. Add und to --lang to keep them.",
     "unreadable_times": "Times that could not be read: {}. They are kept as created_at_raw.",
     "ambiguous_dates": "Dates whose day, month and year could be in another order: {}. They are kept as "
     "created_at_raw; pass --date-order dmy, mdy or ymd to read them.",

@@ -22,13 +22,13 @@ from twite.reading.sheets import records_of
 from twite.reading.sources import Source
 from twite.reading.text import Text
 from twite.records import Post
+from twite.text.languages import language_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 _LONGEST_SHOWN = 100_000
 _MOST_LIKELY = 4
-_ENGLISH_OR_NONE = {"en", "und", "zxx", "qme", "qam", "qct", "qht", "qst", "art"}
 
 
 class Reject(msgspec.Struct):
@@ -129,7 +129,6 @@ def posts_in(
         post.row, post.file = post.row or number, post.file or (name if is_one_of_many else None)
         post.id = post.id or (f"{name}:{number}" if post.file else str(number))
         counts["posts_read"] += 1
-        counts["not_english"] += not options.lang and _language(post.lang) not in _ENGLISH_OR_NONE
         if not options.lang or _is_wanted(post, options.lang, counts):
             yield post
 
@@ -164,15 +163,11 @@ def _how_read(record: Record, post: Post, plan: Plan) -> str:
     return "; ".join(said)
 
 
-def _language(mark: str | None) -> str:
-    tag = (mark or "und").lower().replace("_", "-")
-    return "en" if tag in ("eng", "english") else tag.partition("-")[0]
-
-
 def _is_wanted(post: Post, wanted: tuple[str, ...], counts: Counter[str]) -> bool:
-    tag = (post.lang or "und").lower().replace("_", "-")
-    is_wanted = _language(post.lang) in wanted or tag in wanted
-    counts["other_language" if post.lang else "unmarked_language"] += not is_wanted
+    """ "pt" takes all Portuguese, and "pt-br" only the posts that are marked so."""
+    language, tag = language_of(post), (post.lang or "").lower().replace("_", "-")
+    is_wanted = (language or "und") in wanted or tag in wanted
+    counts["other_language" if language else "unmarked_language"] += not is_wanted
     return is_wanted
 
 

@@ -120,7 +120,7 @@ class PostReader:
 
     def check_end(self) -> None:
         if self.counts["unmarked_language"] and self.counts["unmarked_language"] == self.counts["posts_read"]:
-            raise TwiteError("the input marks no post's language, so --lang kept none; see --lang-column")
+            raise TwiteError("no post's language can be told, so --lang kept none; add und to keep them")
 
     @property
     def _has_met_a_post(self) -> bool:
