@@ -89,8 +89,7 @@ def _checked_title(region: Row, country: str, country_population: int) -> str | 
     given = page.removeprefix("en:").replace("_", " ")
     plain = unicodedata.normalize("NFKD", given).encode("ascii", "ignore").decode()
     for title in (given, plain):
-        article = sample().article(title)
-        if article and article.type in ("LOC", None) and title != country:
+        if sample().article(title) and title != country:
             return title
     # A title that the sample KB lacks, or has as a redirect, at least leads to the article.
     return plain if country_population > _LARGE_COUNTRY and _UNIT.search(plain) else None

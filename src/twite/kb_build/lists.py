@@ -14,6 +14,7 @@ from twite.text.folding import fold, hangs_on_a_sign
 
 Row = dict[str, str]
 AREAS = packaged.BUILTIN_SOURCES / "areas.csv"
+LOCAL_NAMES = packaged.BUILTIN_SOURCES / "local-names.csv"
 # The kinds of core entities whose descriptions give none, or the wrong one.
 _CORE_KINDS = packaged.BUILTIN_SOURCES / "core-kinds.csv"
 _REDIRECTS = packaged.BUILTIN_SOURCES / "redirects.csv"
@@ -79,7 +80,10 @@ class Lists:
                 self._add_names(self._entity_of(row), row)
         for path in sorted(written.glob("*/*.csv")):
             for row in read_rows(path):
-                self._add_local(row, path.parent.name)
+                entity = self._add_local(row, path.parent.name)
+                entity.fame = entity.fame or max(int(row["fame"]) - _FAME_LOST_ABROAD, 1)
+        for row in read_rows(LOCAL_NAMES):
+            self._add_local(row, row["language"])
         for title, target in self.targets.items():
             if entity := self._by_title.get(target):
                 self._add_title(entity, title)
@@ -102,7 +106,7 @@ class Lists:
         self._add_names(entity, row)
 
     def _new(self, title: str, row: Row) -> Listed:
-        entity = Listed(title, type_of(row), row["description"] or None)
+        entity = Listed(title, type_of(row), row.get("description") or None)
         self.entities.append(entity)
         self._by_title[title] = entity
         self._by_spelling.setdefault((_spelling(title), entity.type), entity)
@@ -131,14 +135,14 @@ class Lists:
         for column in ("main_aliases", "other_aliases", "handles"):
             _extend(getattr(entity, column), items(row, column))
 
-    def _add_local(self, row: Row, language: str) -> None:
+    def _add_local(self, row: Row, language: str) -> Listed:
         entity, fame = self._entity_of(row), int(row["fame"])
-        entity.fame = entity.fame or max(fame - _FAME_LOST_ABROAD, 1)
         entity.local_fame[language] = max(entity.local_fame.get(language, 0), fame)
         for column in ("main_aliases", "other_aliases"):
             entity.local_names += [
                 LocalName(name, language, column == "main_aliases") for name in items(row, column)
             ]
+        return entity
 
     def _demote_taken_names(self, vouched_for: set[tuple[int, str]]) -> None:
         """Outside the core list, a name or handle that a more famous entity has is that entity's."""
