@@ -78,7 +78,7 @@ def raw_post(record: Record, plan: Plan) -> RawPost:
     if plan.columns and plan.has_fixed_columns:
         return from_columns(record, plan.columns, True)
     if "mentions" in record and is_linked(record):
-        return _with_asked(from_columns(record, OWN_COLUMNS, False), plan)
+        return _with_asked(from_columns(record, OWN_COLUMNS, False)._replace(origin="linked posts"), plan)
     # The offsets of marked names hold only for the text as it stands.
     if _spans(record) or (raw := platforms.recognise(record)) is None:
         return from_columns(record, plan.columns_of(record), plan.format == "parquet")
