@@ -2,94 +2,49 @@ import hashlib
 import json
 import random
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from tests.kb_build import wiki
+from tests.kb_build.imitation import build_from, downloaded, publish
+from tests.kb_build.small_files import INDEX, small_files, with_articles
 from twite import TwiteError
-from twite.kb_build.dumps.catalogue import newest_wikidata, newest_wikipedia
-from twite.kb_build.dumps.mirror import Mirror, RemoteFile
-from twite.kb_build.dumps.pipeline import DumpBuild, build_from_dumps
+from twite.kb_build.dumps.catalogue import Catalogue
+from twite.kb_build.fetching import Fetcher, RemoteFile
 
 CONTENT = random.Random(0).randbytes(10_000)
-FILE = RemoteFile("big.bz2", len(CONTENT), "sha1", hashlib.sha1(CONTENT).hexdigest())
+PAGES = "pages-articles-multistream.xml.bz2"
+WHOLE = {PAGES: wiki.multistream(wiki.xml_parts()), INDEX: b"unused", "page_props.sql.gz": wiki.page_props()}
+EXPORT = "other/mediawiki_content_current/enwiki/2026-0{0}-01/xml/bzip2/{1}".format
 
 
-class Handler(BaseHTTPRequestHandler):
-    """Serves `server.files`, and spends one of `server.faults` on each request."""
-
-    def do_GET(self):
-        server, path = self.server, self.path[1:]
-        server.requests.append((path, self.headers))
-        fault = server.faults.pop(0) if server.faults else ""
-        if fault.startswith("429"):
-            return self.reply(429, b"", {"Retry-After": fault[4:]})
-        if path.endswith("/"):
-            names = {name[len(path) :].partition("/")[0] for name in server.files if name.startswith(path)}
-            return self.reply(
-                200 if names else 404, "".join(f'<a href="{name}/">x</a>' for name in names).encode()
-            )
-        if path not in server.files:
-            return self.reply(404, b"")
-        content = bytes(len(server.files[path])) if fault == "wrong bytes" else server.files[path]
-        start = 0 if fault == "no ranges" else int(self.headers.get("Range", "bytes=0-")[6:-1])
-        ranged = {"Content-Range": f"bytes {start}-{len(content) - 1}/{len(content)}"} if start else {}
-        return self.reply(206 if start else 200, content[start:], ranged, 1000 if fault == "drop" else None)
-
-    do_HEAD = do_GET  # noqa: N815
-
-    def reply(self, status, body, headers=None, sent=None):
-        self.send_response(status)
-        for name, value in {"Content-Length": len(body), **(headers or {})}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body[:sent] if self.command == "GET" else b"")
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.faults, server.requests, server.waits = {FILE.path: CONTENT}, [], [], []
-        server.mirror = Mirror(f"http://127.0.0.1:{server.server_port}", "me@example.org")
-        monkeypatch.setattr("twite.kb_build.dumps.mirror.time.sleep", server.waits.append)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-def download(server, folder, *faults):
-    server.faults, progress = list(faults), []
-    server.mirror.download(FILE, folder, progress.append)
-    assert [(path.name, path.read_bytes()) for path in folder.iterdir()] == [(FILE.name, CONTENT)]
+def download(server, folder, *faults, address=None):
+    server.files["big.bz2"], server.faults, progress = CONTENT, list(faults), []
+    checksum = hashlib.sha1(CONTENT).hexdigest()
+    file = RemoteFile(f"{address or server.address}/big.bz2", "big.bz2", len(CONTENT), "sha1", checksum)
+    Fetcher("me@example.org").download(file, folder, progress.append)
+    assert [(path.name, path.read_bytes()) for path in folder.iterdir()] == [("big.bz2", CONTENT)]
     return sum(progress)
 
 
-def publish(server, date, status="done", pages=None):
-    files = {
-        "articlesmultistreamdump": {
-            f"enwiki-{date}-pages-articles-multistream.xml.bz2": pages or wiki.multistream(wiki.xml_parts()),
-            f"enwiki-{date}-pages-articles-multistream-index.txt.bz2": b"unused",
-        },
-        "pagepropstable": {f"enwiki-{date}-page_props.sql.gz": wiki.page_props()},
-    }
-    jobs = {}
-    for job, contents in files.items():
-        server.files |= {f"enwiki/{date}/{name}": content for name, content in contents.items()}
-        listed = {name: {"size": len(c), "sha1": hashlib.sha1(c).hexdigest()} for name, c in contents.items()}
-        jobs[job] = {"status": status if job.startswith("articles") else "done", "files": listed}
-    server.files[f"enwiki/{date}/dumpstatus.json"] = json.dumps({"jobs": jobs}).encode()
+def catalogue(server, below="", begun=()):
+    return Catalogue(Fetcher(), server.address + below, begun)
+
+
+def names(files):
+    return [file.name for file in files]
+
+
+def publish_export(server, month, name="enwiki-2026-0{}-01-p1p9.xml.bz2"):
+    server.files[EXPORT(month, name.format(month))] = b"pages"
+    server.files[EXPORT(month, "SHA256SUMS")] = f"{'a' * 64}  {name.format(month)}\n".encode()
 
 
 def test_dropped_connections_resume_for_as_long_as_they_make_progress(server, tmp_path):
     assert download(server, tmp_path, *["drop"] * 8) == len(CONTENT)
-    assert [headers["Range"] for _, headers in server.requests][:3] == [None, "bytes=1000-", "bytes=2000-"]
-    assert "me@example.org" in server.requests[0][1]["User-Agent"]
+    assert [headers["Range"] for *_, headers in server.requests][:3] == [None, "bytes=1000-", "bytes=2000-"]
+    assert "(me@example.org; " in server.requests[0][2]["User-Agent"]
 
 
 def test_a_server_that_ignores_the_range(server, tmp_path):
@@ -98,74 +53,116 @@ def test_a_server_that_ignores_the_range(server, tmp_path):
 
 
 def test_retry_after_is_honoured(server, tmp_path):
-    download(server, tmp_path, "429 120", "429 Wed, 21 Oct 2015 07:28:00 GMT")
-    assert server.waits == [120, 2]
+    download(server, tmp_path, "429 120", "429 Wed, 21 Oct 2015 07:28:00 GMT", "429 soon")
+    assert server.waits == [120, 2, 4]
+
+
+@pytest.mark.parametrize(("status", "least", "most"), [("429", 900, 1800), ("503", 20, 60)])
+def test_throttling_is_waited_out_for_longer_than_a_fault(server, tmp_path, status, least, most):
+    with pytest.raises(TwiteError, match=status):
+        download(server, tmp_path, "drop", *[status] * 12)
+    assert least < sum(server.waits) < most
+    assert download(server, tmp_path) == len(CONTENT) - 1000
 
 
 def test_a_wrong_checksum_is_fetched_again_and_then_refused(server, tmp_path):
     download(server, tmp_path, "wrong bytes")
-    (tmp_path / FILE.name).unlink()
+    (tmp_path / "big.bz2").unlink()
     with pytest.raises(TwiteError, match=r"big\.bz2 does not match"):
         download(server, tmp_path, "wrong bytes", "wrong bytes")
     assert not any(tmp_path.iterdir())
 
 
-def test_a_later_run_goes_on_where_one_gave_up(server, tmp_path):
-    with pytest.raises(TwiteError, match="429"):
-        download(server, tmp_path, "drop", *["429 1"] * 9)
-    assert download(server, tmp_path) == len(CONTENT) - 1000
+def test_the_systems_proxy_is_used(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv("http_proxy", server.address.replace("//", "//me:secret@"))
+    # A proxy is sent the whole address.
+    server.files[f"{server.address}/far/big.bz2"[1:]] = CONTENT
+    download(server, tmp_path, address=f"{server.address}/far")
+    assert server.requests[0][2]["Proxy-Authorization"] == "Basic bWU6c2VjcmV0"
 
 
-def test_the_newest_finished_dump_in_either_layout(server):
-    publish(server, "20260101")
-    publish(server, "20260120", "in-progress")
-    assert [file.name for file in newest_wikipedia(server.mirror, "en").files] == [
-        "enwiki-20260101-pages-articles-multistream.xml.bz2",
-        "enwiki-20260101-page_props.sql.gz",
-    ]
-    export = "other/mediawiki_content_current/enwiki/2026-0{}-01/xml/bzip2/{}"
-    server.files |= {export.format(month, "p1p9.xml.bz2"): b"pages" for month in (2, 3)}
-    server.files[export.format(2, "SHA256SUMS")] = b"a" * 64 + b"  p1p9.xml.bz2\n"
-    dump = newest_wikipedia(server.mirror, "en")
-    assert dump.files[0] == (export.format(2, "p1p9.xml.bz2"), 5, "sha256", "a" * 64)
-    assert [file.name for file in dump.files[1:]] == ["enwiki-20260120-page_props.sql.gz"]
-    server.files[export.format(3, "SHA256SUMS")] = b"a" * 64 + b"  ../../up.xml.bz2\n"
+def test_a_refusal_mentions_the_contact(server, tmp_path):
+    server.statuses[""] = 403
+    with pytest.raises(TwiteError, match=r"403.*--contact"):
+        build_from(server, tmp_path / "kb")
+
+
+def test_a_finished_classic_dump_comes_before_a_newer_export(server):
+    publish(server, WHOLE)
+    publish(server, WHOLE, "20260120", unfinished=["articlesmultistreamdump"])
+    publish_export(server, 2)
+    classic = [f"enwiki-20260101-{PAGES}", "enwiki-20260101-page_props.sql.gz"]
+    assert names(catalogue(server).whole_dump("en")) == classic
+    server.statuses["other"] = 403
+    assert names(catalogue(server).whole_dump("en")) == classic
+    assert catalogue(server).clickstream("en", None) is None
+
+
+def test_an_export_takes_the_newest_tables(server):
+    publish_export(server, 2)
+    server.files[EXPORT(3, "p1p9.xml.bz2")] = b"unfinished"
+    with pytest.raises(TwiteError, match="has the QIDs"):
+        catalogue(server).whole_dump("en")
+    publish(server, WHOLE, "20260120", unfinished=["articlesmultistreamdump"])
+    pages, props = catalogue(server).whole_dump("en")
+    assert pages[1:] == ("enwiki-2026-02-01-p1p9.xml.bz2", 5, "sha256", "a" * 64)
+    assert props.name == "enwiki-20260120-page_props.sql.gz"
+    publish_export(server, 3, "../../up.xml.bz2")
     with pytest.raises(TwiteError, match="unsafe name"):
-        newest_wikipedia(server.mirror, "en")
+        catalogue(server).whole_dump("en")
 
 
-def test_a_resumed_build_stays_with_its_dump(server):
-    publish(server, "20260101")
-    publish(server, "20260201")
-    assert newest_wikipedia(server.mirror, "en").date == "20260201"
-    begun = ["enwiki-20260101-pages-articles-multistream.xml.bz2.part"]
-    assert newest_wikipedia(server.mirror, "en", begun).date == "20260101"
+def test_a_begun_download_comes_before_any_newer_dump(server):
+    for month in (1, 2):
+        publish(server, WHOLE, f"20260{month}01")
+        publish_export(server, month)
+    assert names(catalogue(server).whole_dump("en"))[0] == f"enwiki-20260201-{PAGES}"
+    for begun in (f"enwiki-20260101-{PAGES}", "enwiki-2026-01-01-p1p9.xml.bz2"):
+        assert names(catalogue(server, begun=[begun]).whole_dump("en"))[0] == begun
 
 
-def test_the_newest_finished_wikidata(server):
-    path = "wikidatawiki/entities/{0}/wikidata-{0}-{1}".format
+def test_a_large_wiki_gives_its_first_part_and_the_indexes_of_all(server):
+    files = with_articles(small_files(clicks=None))
+    parts = ["-index1.txt-p1p2.bz2", "-index2.txt-p3p9.bz2", "-index10.txt-p10p99.bz2", "10.xml-p10p99.bz2"]
+    del files[INDEX]
+    publish(server, {f"pages-articles-multistream{part}": b"x" for part in reversed(parts)} | files)
+    found = names(catalogue(server).small_files("en", with_articles=True))
+    assert [name.partition("multistream")[2] for name in found if "multistream" in name] == [
+        *parts[:3],
+        "1.xml-p1p2.bz2",
+    ]
+
+
+@pytest.mark.parametrize("below", ["/mirror", "/mirror/dumps/"])
+def test_a_mirror_with_dumps_and_other_side_by_side(server, below):
+    publish(server, WHOLE | small_files(), dumps="mirror/dumps/", other="mirror/other/")
+    path = "mirror/other/wikibase/wikidatawiki/{0}/wikidata-{0}-{1}".format
     server.files |= {path(date, "all.json.gz"): b"items" for date in (20260105, 20260112)}
     server.files[path(20260105, "sha1sums.txt")] = b"b" * 40 + b"  wikidata-20260105-all.json.gz\n"
-    assert newest_wikidata(server.mirror).files == [(path(20260105, "all.json.gz"), 5, "sha1", "b" * 40)]
+    found = catalogue(server, below)
+    assert "enwiki-20260101-page_props.sql.gz" in names(found.whole_dump("en"))
+    assert found.clickstream("en", None).name == "clickstream-enwiki-2025-12.tsv.gz"
+    assert found.wikidata()[1:] == ("wikidata-20260105-all.json.gz", 5, "sha1", "b" * 40)
 
 
-def test_too_little_disk_is_found_before_any_download(server, tmp_path, monkeypatch):
-    publish(server, "20260101")
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: shutil._ntuple_diskusage(9, 9, 0))
+def test_every_need_is_checked_before_any_download(server, tmp_path, small_kb, monkeypatch):
+    publish(server, small_files())
+    with pytest.raises(TwiteError, match="--overwrite"):
+        build_from(server, shutil.copytree(small_kb.folder, tmp_path / "old"))
+    assert not server.requests
+    for options, message in ((["--languages", "xx"], "dump of xxwiki"), (["--wikidata"], "dump of Wikidata")):
+        with pytest.raises(TwiteError, match=f"no finished {message}"):
+            build_from(server, tmp_path / "kb", *options)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
     with pytest.raises(TwiteError, match="needs about"):
-        build_from_dumps(DumpBuild(tmp_path / "kb", "en", mirror=server.mirror))
-    assert not any(path.endswith(".bz2") for path, _ in server.requests)
+        build_from(server, tmp_path / "kb")
+    assert downloaded(server) == []
 
 
-def test_from_nothing_to_links_with_one_command(server, twite):
-    publish(server, "20260101")
-    assert (
-        "no finished dump of xxwiki"
-        in twite("kb", "build", "--wiki", "xx", "--mirror", server.mirror.address).stderr
-    )
-    assert twite("kb", "build", "--wiki", "en", "--mirror", server.mirror.address).returncode == 0
+def test_the_full_build_from_nothing_to_links(server, twite):
+    publish(server, WHOLE)
+    assert twite("kb", "build", "--wiki", "en", "--mirror", server.address, "--sparql", "off").returncode == 0
     linked = twite("link", "--text", "just landed in Zedport")
-    assert ([mention["qid"] for mention in json.loads(linked.stdout)["mentions"]], linked.stderr) == (
-        ["Q11"],
-        "",
-    )
+    assert [mention["qid"] for mention in json.loads(linked.stdout)["mentions"]] == ["Q11"]
+    assert linked.stderr == ""

@@ -127,12 +127,12 @@ def test_another_language_links_by_dictionary_and_ignores_other_wikis_tables(tmp
     notes = []
     kb = build(
         tmp_path,
-        {"de": wiki.multistream(wiki.xml_parts("de", pages, {})), "en": wiki.page_props()},
+        {"lb": wiki.multistream(wiki.xml_parts("lb", pages, {})), "en": wiki.page_props()},
         report=notes.append,
     )
     [mention] = Linker(kb).link("wir fahren morgen nach Köln").mentions
-    assert (mention.url, mention.qid) == ("https://de.wikipedia.org/wiki/K%C3%B6ln", None)
-    assert any("models are English" in note for note in notes)
+    assert (mention.url, mention.qid) == ("https://lb.wikipedia.org/wiki/K%C3%B6ln", None)
+    assert any("no model for lb" in note for note in notes)
 
 
 @pytest.mark.parametrize(

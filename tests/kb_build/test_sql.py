@@ -2,13 +2,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from twite.kb_build.dumps.sql import read_rows
+from twite.kb_build.dumps.sql import read_rows, text_of
 
 TABLE = b"CREATE TABLE `t` (\n  `a` int,\n  `b` blob,\n  KEY `a` (`a`)\n);\n"
 
 
-def read(dump):
-    return list(read_rows(dump.split(b"\n")))
+def read(dump, wanted=("a", "b")):
+    """Whether it comes line by line or all at once."""
+    results = [
+        [
+            {name: text_of(row[place]) for name, place in zip(wanted, places, strict=True)}
+            for rows, places in read_rows(blocks, wanted)
+            for row in rows
+        ]
+        for blocks in ([dump], [line + b"\n" for line in dump.split(b"\n")])
+    ]
+    assert results[0] == results[1]
+    return results[0]
 
 
 def literal(value):
@@ -53,6 +63,13 @@ def test_enormous_broken_rows_end(mark):
         read(TABLE + b"INSERT INTO `t` VALUES (" + mark * 1_000_000)
 
 
+def test_a_row_of_the_wrong_width_or_a_missing_column():
+    with pytest.raises(ValueError, match="broken row"):
+        read(TABLE + b"INSERT INTO `t` VALUES (1,2),(1,2,3),(1,2);")
+    with pytest.raises(ValueError, match="no column c"):
+        read(TABLE + b"INSERT INTO `t` VALUES (1,2);", ("a", "c"))
+
+
 def test_real_dumps(shared):
-    rows = read((shared / "dumps" / "sql-with-nulls.sql").read_bytes())
+    rows = read((shared / "dumps" / "sql-with-nulls.sql").read_bytes(), ("ctd_name", "ctd_id"))
     assert [(row["ctd_id"], row["ctd_name"] is None) for row in rows[:2]] == [(None, False), ("2", True)]

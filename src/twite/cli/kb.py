@@ -4,17 +4,18 @@ from pathlib import Path
 
 import click
 
-from twite.cli.kb_build import build
+from twite.cli.kb_build import build, install, pack
 from twite.cli.options import json_option, kb_option, note, open_kb
 from twite.cli.tables import print_json, print_table, wants_table
 
 
 @click.group()
 def kb() -> None:
-    """Build a knowledge base, or look inside one."""
+    """Build or share a knowledge base, or look inside one."""
 
 
-kb.add_command(build)
+for command in (build, pack, install):
+    kb.add_command(command)
 
 
 @kb.command()
@@ -32,7 +33,8 @@ def info(kb: Path | None, as_json: bool) -> None:
         ("Folder", summary.folder),
         ("Build", f"{summary.build_id}, {summary.built_at}, format {summary.version}"),
     ]
-    facts += [("Wikipedia", summary.wiki), ("Core list", "yes" if summary.has_core_list else "no")]
+    facts += [("Wikipedia", summary.wiki), ("Languages", ", ".join(summary.languages))]
+    facts += [("Core list", "yes" if summary.has_core_list else "no")]
     print_table(
         (),
         facts

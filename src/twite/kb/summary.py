@@ -15,6 +15,7 @@ class Summary(msgspec.Struct):
     build_id: str
     built_at: str
     wiki: str
+    languages: list[str]
     has_core_list: bool
     counts: dict[str, int]
     types: dict[str, int]
@@ -55,6 +56,7 @@ def summarise(kb: KnowledgeBase) -> Summary:
         manifest.build_id,
         manifest.built_at,
         manifest.wiki,
+        kb.languages,
         manifest.has_core_list,
         counts,
         _tally(kb.entities["type"], TYPE_NAMES),

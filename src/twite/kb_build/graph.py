@@ -5,14 +5,16 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
 
-from twite.base.arrays import Array, Ints, bounds_of, expand, unit_rows
+from twite.base.arrays import Array, Floats, Ints, bounds_of, expand, unit_rows
 from twite.kb_build.files import batches, save_parts
-from twite.text.pieces import TOPIC_WIDTH, quantised, sums_of_groups, topics_of_texts
+from twite.text.pieces import TOPIC_WIDTH, pieces_of_texts, quantised, topic_vectors
 
 _SAMPLED_IN_LINKS = 24
 _IN_LINK_WEIGHT = 0.7
-_BATCH = 5_000
+_BATCH, _TEXT_BATCH = 20_000, 100_000
 
 
 def write_in_links(database: duckdb.DuckDBPyConnection, folder: Path, entity_count: int) -> None:
@@ -52,8 +54,20 @@ def _own_topics(database: duckdb.DuckDBPyConnection) -> Iterator[Array]:
             as text
         from entities order by number
     """
-    for batch in batches(database, query, _BATCH):
-        yield topics_of_texts(batch["text"].to_pylist())
+    vectors = topic_vectors().astype(np.float32)
+    # The same as `topics_of_texts`, but no piece spans a space, so each word is taken apart only once.
+    for batch in batches(database, query, _TEXT_BATCH):
+        split = pc.split_pattern(batch["text"], " ")
+        words = split.flatten().dictionary_encode()
+        of_words = _sums(vectors, *pieces_of_texts(words.dictionary.to_pylist()))
+        yield quantised(_sums(of_words, words.indices.to_numpy(), split.offsets.to_numpy()))
+
+
+def _sums(vectors: Floats, rows: Ints, bounds: Ints) -> Floats:
+    """The sum of each group's rows of `vectors`."""
+    groups = csr_array((np.ones(len(rows), np.float32), rows, bounds), (len(bounds) - 1, len(vectors)))
+    sums: Floats = groups @ vectors
+    return sums
 
 
 def _blended_topics(own: Array, sources: Ints, bounds: Ints) -> Iterator[Array]:
@@ -63,5 +77,5 @@ def _blended_topics(own: Array, sources: Ints, bounds: Ints) -> Iterator[Array]:
         taken = np.minimum(sizes, _SAMPLED_IN_LINKS)
         step, entity = expand(np.zeros_like(taken), taken)
         sampled = sources[edges[entity] + step * sizes[entity] // taken[entity]]
-        linking = unit_rows(sums_of_groups(own, sampled, bounds_of(taken)))
+        linking = unit_rows(_sums(own[sampled].astype(np.float32), np.arange(len(sampled)), bounds_of(taken)))
         yield quantised(unit_rows(own[first : first + _BATCH].astype(np.float32)) + _IN_LINK_WEIGHT * linking)

@@ -6,4 +6,6 @@ from tqdm import tqdm
 
 
 def progress_bar(action: str, total: int, done: int) -> "tqdm[NoReturn]":
-    return tqdm(desc=action, total=total, initial=done, unit="B", unit_scale=True, disable=None)
+    return tqdm(
+        desc=action, total=total, initial=done, unit="B", unit_scale=True, disable=None if total else True
+    )

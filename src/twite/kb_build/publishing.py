@@ -10,6 +10,7 @@ from pathlib import Path
 import filelock
 import msgspec
 
+from twite.base.files import copy_permissions
 from twite.errors import TwiteError
 from twite.kb.columns import TEXT_COLUMNS
 from twite.kb.layout import MANIFEST, SUBFOLDER_PATTERN, Manifest, read_manifest
@@ -20,11 +21,15 @@ _PART_OF_A_KB = re.compile(rf"({_STEMS}|{_TEXTS})(_bounds|\.[a-z-]+)?\.(npy|mari
 _LEFT_BY_FILE_BROWSERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
+def is_part_of_a_kb(name: str) -> bool:
+    return name == MANIFEST or bool(_PART_OF_A_KB.fullmatch(name))
+
+
 def check_replaceable(out: Path, *, overwrite: bool = True) -> None:
     if out.exists() and not out.is_dir():
         raise TwiteError(f"{out} is a file; name a folder for the KB")
     names = {path.name for path in out.iterdir()} - _LEFT_BY_FILE_BROWSERS if out.exists() else set()
-    if foreign := sorted(name for name in names - {MANIFEST} if not _PART_OF_A_KB.fullmatch(name)):
+    if foreign := sorted(name for name in names if not is_part_of_a_kb(name)):
         raise TwiteError(f"{out} holds {foreign[0]}, which is no part of a KB; name a new or empty folder")
     if names and not any(name.startswith(("aliases.marisa", "senses.npy", "build-")) for name in names):
         raise TwiteError(f"{out} holds files but no KB; name a new or empty folder")
@@ -77,6 +82,7 @@ def published_whole(out: Path) -> Iterator[tuple[Path, Path]]:
             scratch.mkdir()
             yield new, scratch
             check_replaceable(out)
+            copy_permissions(out, new)
             try:
                 with suppress(FileNotFoundError):
                     out.rename(old)

@@ -14,6 +14,7 @@ from twite.records import TYPES
 
 # Version 2 adds columns and sources that an older Twite would pass over or refuse.
 TABLES_VERSION = 2
+TABLES_INFO = "tables.json"
 ALIAS_SOURCES = {
     "anchor": Flag.ANCHOR,
     "redirect": Flag.REDIRECT,
@@ -88,7 +89,7 @@ def open_tables(database: duckdb.DuckDBPyConnection, folder: Path) -> TablesInfo
     """
     if not (folder / "entities.parquet").is_file():
         raise TwiteError(f"{folder} holds no KB tables: entities.parquet is missing")
-    info = _read_info(folder / "tables.json")
+    info = _read_info(folder / TABLES_INFO)
     for table in _TABLES:
         try:
             _open_table(database, folder / f"{table}.parquet")
@@ -107,6 +108,13 @@ def open_tables(database: duckdb.DuckDBPyConnection, folder: Path) -> TablesInfo
         """
     )
     return info
+
+
+def save_tables(database: duckdb.DuckDBPyConnection, queries: dict[str, str], wiki: str, out: Path) -> None:
+    """`TABLES_INFO` is written last, so it marks the tables as complete."""
+    for table, query in queries.items():
+        database.sql(query).write_parquet(str(out / f"{table}.parquet"), compression="zstd")
+    (out / TABLES_INFO).write_bytes(msgspec.json.encode(TablesInfo(wiki=wiki)))
 
 
 def _read_info(path: Path) -> TablesInfo:

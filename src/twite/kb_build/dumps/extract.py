@@ -15,45 +15,75 @@ import pyarrow.parquet as pq
 
 from twite.base.processes import process_pool
 from twite.base.release import __version__
+from twite.kb_build.dumps.accounts import ACCOUNTS, read_accounts
 from twite.kb_build.dumps.article import PAGES
+from twite.kb_build.dumps.clickstream import CLICKS, read_clicks
+from twite.kb_build.dumps.index import read_index
 from twite.kb_build.dumps.inventory import Inventory, reading
 from twite.kb_build.dumps.pages import read_pages
 from twite.kb_build.dumps.shards import Shard, split, whole
-from twite.kb_build.dumps.sql import PAGE_FACTS, read_geo_tags, read_page_props
+from twite.kb_build.dumps.sql import LISTING, PAGE_FACTS, REDIRECTS, SQL_READERS
 from twite.kb_build.dumps.wikidata import ITEMS, read_items
 from twite.kb_build.progress import progress_bar
 
-_SCHEMAS = {"pages": PAGES, "facts": PAGE_FACTS, "items": ITEMS}
-_ROWS_IN_MEMORY = {"pages": 2_000, "facts": 100_000, "items": 20_000}
-_TABLE_READERS = {"page_props": read_page_props, "geo_tags": read_geo_tags}
+_SCHEMAS = {
+    "pages": PAGES,
+    "facts": PAGE_FACTS,
+    "items": ITEMS,
+    "listing": LISTING,
+    "redirects": REDIRECTS,
+    "clicks": CLICKS,
+    "accounts": ACCOUNTS,
+}
+# By kind of dump: the table that it fills. The slowest come first, so that workers finish together.
+_TABLES = {
+    "wikidata": "items",
+    "page_props": "facts",
+    "index": "listing",
+    "page": "listing",
+    "clickstream": "clicks",
+    "redirect": "redirects",
+    "geo_tags": "facts",
+    "accounts": "accounts",
+    "pages": "pages",
+}
+_RECORD_OPENINGS = {"wikidata": b'{"type"', "pages": b"<page>"}
+_BYTES_IN_MEMORY = 16 << 20
+_Reader = Callable[[Shard], Iterator[pa.Table]]
 
 
 class _Job(NamedTuple):
     table: str
     shard: Shard
-    read: Callable[[Shard], Iterator[dict[str, Any]]]
+    read: _Reader
     part: Path
 
 
 def extract(
     inventory: Inventory, folder: Path, *, stop_words: frozenset[str], without_article: bool, workers: int
 ) -> dict[str, list[Path]]:
-    """The parts of pages, facts and items. Those that `folder` already has are not made again."""
+    """The parts of each table. Those that `folder` already has are not made again."""
     site = replace(inventory.site, stop_words=stop_words)
-    readers: list[tuple[str, Shard, Callable[[Shard], Iterator[dict[str, Any]]]]] = []
-    for path in inventory.wikidata:
-        with reading(path):
-            read = partial(read_items, site=site, without_article=without_article)
-            readers += [("items", shard, read) for shard in split(path, b'{"type"')]
-    readers += [("facts", whole(path), _TABLE_READERS[table]) for table, path in inventory.tables]
-    for path in inventory.pages:
-        with reading(path):
-            readers += [("pages", shard, partial(read_pages, site=site)) for shard in split(path, b"<page>")]
-    jobs = [
-        _Job(table, shard, read, folder / _part_name(shard, site.wiki, without_article and table == "items"))
-        for table, shard, read in readers
-    ]
-    folder.mkdir(exist_ok=True)
+    readers: dict[str, _Reader] = SQL_READERS | {
+        "wikidata": partial(
+            _in_batches, partial(read_items, site=site, without_article=without_article), ITEMS
+        ),
+        "pages": partial(_in_batches, partial(read_pages, site=site), PAGES),
+        "index": read_index,
+        "clickstream": read_clicks,
+        "accounts": read_accounts,
+    }
+    jobs = []
+    for kind, table in _TABLES.items():
+        for path in inventory.files.get(kind, []):
+            with reading(path):
+                shards = split(path, _RECORD_OPENINGS[kind]) if kind in _RECORD_OPENINGS else [whole(path)]
+            names = [_part_name(shard, site.wiki, without_article and table == "items") for shard in shards]
+            jobs += [
+                _Job(table, shard, readers[kind], folder / name)
+                for shard, name in zip(shards, names, strict=True)
+            ]
+    folder.mkdir(parents=True, exist_ok=True)
     for stale in set(folder.iterdir()) - {job.part for job in jobs}:
         stale.unlink()
     _run([job for job in jobs if not job.part.exists()], sum(map(_size, jobs)), workers)
@@ -63,6 +93,14 @@ def extract(
         pq.write_table(schema.empty_table(), folder / f"no-{table}.parquet")
         parts[table] = [job.part for job in jobs if job.table == table] or [folder / f"no-{table}.parquet"]
     return parts
+
+
+def _in_batches(
+    read: Callable[[Shard], Iterator[dict[str, Any]]], schema: pa.Schema, shard: Shard
+) -> Iterator[pa.Table]:
+    rows = read(shard)
+    while batch := list(islice(rows, 2_000)):
+        yield pa.Table.from_pylist(batch, schema)
 
 
 def _part_name(shard: Shard, *settings: object) -> str:
@@ -92,21 +130,30 @@ def _run(jobs: list[_Job], total: int, workers: int) -> None:
             for job in jobs:
                 bar.update(_write_part(job))
             return
-        with process_pool(min(workers, len(jobs)), long_jobs=True) as pool:
+        with process_pool(min(workers, len(jobs))) as pool:
             for done in as_completed([pool.submit(_write_part, job) for job in jobs]):
                 bar.update(done.result())
 
 
 def _write_part(job: _Job) -> int:
-    schema, rows, unfinished = _SCHEMAS[job.table], job.read(job.shard), job.part.with_suffix(".part")
+    schema, batches, unfinished = _SCHEMAS[job.table], job.read(job.shard), job.part.with_suffix(".part")
     with pq.ParquetWriter(
         unfinished, schema, compression="zstd", use_dictionary=False, write_statistics=False
     ) as writer:
         while True:
             with reading(job.shard.path):
-                chunk = pa.Table.from_pylist(list(islice(rows, _ROWS_IN_MEMORY[job.table])), schema)
-            if not chunk:
+                group = _next_group(batches)
+            if not group:
                 break
-            writer.write_table(chunk)
+            writer.write_table(pa.concat_tables(group), row_group_size=120_000)
     unfinished.replace(job.part)
     return _size(job)
+
+
+def _next_group(batches: Iterator[pa.Table]) -> list[pa.Table]:
+    group, size = [], 0
+    for batch in batches:
+        group.append(batch)
+        if (size := size + batch.nbytes) > _BYTES_IN_MEMORY:
+            break
+    return group

@@ -7,20 +7,8 @@ from typing import Any, cast
 from xml.etree.ElementTree import Element, XMLPullParser
 
 from twite.kb_build.dumps.article import Site, parse_page
+from twite.kb_build.dumps.namespaces import known_namespaces
 from twite.kb_build.dumps.shards import LARGEST_RECORD, Shard, blocks, open_dump
-
-_ALWAYS_NAMESPACES = {
-    "file",
-    "image",
-    "media",
-    "category",
-    "template",
-    "wikipedia",
-    "help",
-    "portal",
-    "module",
-    "draft",
-}
 
 
 def read_site(path: Path) -> Site:
@@ -40,7 +28,7 @@ def read_site(path: Path) -> Site:
     return Site(
         database.removesuffix("wiki").replace("_", "-"),
         capitalises,
-        frozenset(namespaces | _ALWAYS_NAMESPACES),
+        known_namespaces(language) | namespaces,
     )
 
 

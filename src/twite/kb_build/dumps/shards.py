@@ -68,14 +68,19 @@ def blocks(shard: Shard) -> Iterator[bytes]:
         )
 
 
-def lines(shard: Shard) -> Iterator[bytes]:
+def whole_lines(shard: Shard) -> Iterator[bytes]:
+    """The shard's bytes, in blocks that end where a line does."""
     rest = b""
     for block in blocks(shard):
-        *complete, rest = (rest + block).split(b"\n")
+        complete, newline, rest = (rest + block).rpartition(b"\n")
         if len(rest) > LARGEST_RECORD:
             raise ValueError(f"a line is longer than the limit of {LARGEST_RECORD >> 20} MB")
-        yield from complete
+        yield complete + newline
     yield rest
+
+
+def lines(shard: Shard) -> Iterator[bytes]:
+    return (line for block in whole_lines(shard) for line in block.split(b"\n"))
 
 
 def _decompressed(path: Path, start: int, end: int) -> Iterator[bytes]:
