@@ -51,7 +51,8 @@ _TABLES = """
     select row_number() over (order by n) - 1 as rank, description from sample where description is not null;
     set variable phrases = (select count(*) from phrases);
     create table names as
-    select n, a.word || ' ' || b.word || case n % 10 when 0 then ' (' || c.word || ')' when 1 then ', ' || c.word
+    select n, a.word || ' ' || b.word || case n % 10
+              when 0 then ' (' || c.word || ')' when 1 then ', ' || c.word
               when 2 then ' of ' || c.word when 3 then ' ' || c.word when 4 then ' ' || (1900 + n % 127)
               else '' end as name
     from range({articles} + {ambiguous} + {redirects} + {others}) as numbers(n)
@@ -67,14 +68,16 @@ _TABLES = """
     from names join articles on articles.n = skewed(names.n, {articles} + {ambiguous}, 2)
     where names.n - {articles} - {ambiguous} between 0 and {redirects} - 1;
     create view others as
-    select n + 1 as page_id, ['Category', 'Category', 'Template', 'File', 'Wikipedia'][1 + n % 5] || ':' || name
+    select n + 1 as page_id,
+           ['Category', 'Category', 'Template', 'File', 'Wikipedia'][1 + n % 5] || ':' || name
     from names where n >= {articles} + {ambiguous} + {redirects};
     create view pages as
     select n + 1 as page_id, title from articles union all select page_id, title from redirects
     union all from others;
     create view props as
     select n + 1 as page_id, 'wikibase_item' as name, 'Q' || (2e8::bigint + n) as value from articles
-    union all select page_id, 'wikibase_item', 'Q' || (2e8::bigint + page_id) from others where page_id % 2 = 0
+    union all select page_id, 'wikibase_item', 'Q' || (2e8::bigint + page_id)
+        from others where page_id % 2 = 0
     union all select n + 1, 'disambiguation', '' from articles where n >= {articles}
     union all select n + 1, 'wikibase-shortdesc',
                      description || if(n % 3 = 0, ' (' || (1800 + hash(n) % 200) || ')', '')

@@ -12,9 +12,11 @@ _ROWS_A_STATEMENT = 20_000
 _MACROS = r"""
     create or replace macro underscored(title) as replace(title, ' ', '_');
     create or replace macro quoted(text) as
-        '''' || replace(replace(replace(replace(text, '\', '\\'), '''', '\'''), '"', '\"'), chr(10), '\n') || '''';
+        '''' || replace(replace(replace(replace(text, '\', '\\'), '''', '\'''), '"', '\"'),
+                        chr(10), '\n') || '''';
     create or replace macro as_spark(title) as if(
-        '"' in title, '"' || replace(replace(underscored(title), '\', '\\'), '"', '\"') || '"', underscored(title))
+        '"' in title, '"' || replace(replace(underscored(title), '\', '\\'), '"', '\"') || '"',
+        underscored(title))
 """
 # By table: its columns, and each row's values.
 _SQL_TABLES = {
