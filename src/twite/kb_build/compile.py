@@ -18,7 +18,7 @@ from twite.kb.layout import FORMAT_VERSION, ClassCount, Manifest, check_of, in_l
 from twite.kb_build.aliases import write_aliases
 from twite.kb_build.classes import ClassCategories
 from twite.kb_build.entities import write_entities
-from twite.kb_build.files import connect, write_texts
+from twite.kb_build.files import connect, memory_released, write_texts
 from twite.kb_build.graph import write_in_links, write_topics
 from twite.kb_build.names import write_titles
 from twite.kb_build.publishing import published_whole, write_manifest
@@ -53,7 +53,8 @@ def compile_kb(
         report("Indexing the links")
         write_in_links(database, folder, len(entities))
         report("Finding each entity's topic")
-        write_topics(database, folder, scratch)
+        with memory_released(database):
+            write_topics(database, folder, scratch)
         files = {path.name: check_of(path) for path in sorted(folder.iterdir())}
         manifest = Manifest(
             version=FORMAT_VERSION,

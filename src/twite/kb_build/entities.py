@@ -12,7 +12,7 @@ from twite.kb.kinds import KIND_NUMBERS, TYPE_NUMBERS, TYPE_OF_KIND
 from twite.kb.layout import NO_ENTITY
 from twite.kb_build import nouns
 from twite.kb_build.classes import ClassCategories
-from twite.kb_build.files import batches, entity_records
+from twite.kb_build.files import batches, entity_records, memory_released
 from twite.kb_build.nouns import Category
 from twite.kb_build.places import locate_places
 from twite.kb_build.title_types import CUES, guess_types, title_cues
@@ -23,7 +23,7 @@ _EVIDENCE = """
     select number, coalesce(title, ''), coalesce(type, core_type),
            list_filter(list_concat([kind], core_kinds, other_kinds), lambda name: name is not null),
            instance_of, infobox, nullif(description, core_description), abstract
-    from entities order by number
+    from entities
 """
 _NUMBERS = f"""
     select coalesce(parent, {NO_ENTITY}) as parent, coalesce(anchors, 0) as anchors
@@ -73,7 +73,8 @@ def _add_categories(
         records["type"][numbers], records["kind"][numbers], kinds[numbers] = np.array(settled).T
         cues[numbers] = [title_cues(title) for title in titles]
     unknown = records["type"] == 0
-    records["type"][unknown] = guess_types(cues, records["type"], unknown)
+    with memory_released(database):
+        records["type"][unknown] = guess_types(cues, records["type"], unknown)
     if english:
         _add_kinds_from_titles(database, records)
     records["kinds"] = (kinds | np.uint64(1) << records["kind"]) & ~np.uint64(1)

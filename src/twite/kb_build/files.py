@@ -1,4 +1,4 @@
-"""Writing a KB's arrays from the tables of a build."""
+"""Writing a KB's arrays from the tables of a build, whose `entities` are stored in order of number."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from twite.kb.columns import ENTITY, RECORD_COLUMNS, TEXT_COLUMNS
 
 BATCH_ROWS = 20_000
 # DuckDB spills to disk past this.
-_DATABASE_MEMORY = "1800MB"
+_DATABASE_MEMORY = "1600MB"
 _MOST_THREADS = 4
 
 
@@ -65,14 +65,16 @@ def as_records(batch: pa.RecordBatch, dtype: DTypeLike) -> Array:
 def entity_records(database: duckdb.DuckDBPyConnection) -> Array:
     """With the columns that say how to compute them filled in."""
     values = ", ".join(f"coalesce({value}, 0) as {name}" for name, _, _, value in RECORD_COLUMNS if value)
-    query = f"select {values} from entities order by number"
-    return np.concatenate([as_records(batch, ENTITY) for batch in batches(database, query)])
+    records, first = np.zeros(count(database, "select count(*) from entities"), ENTITY), 0
+    for batch in batches(database, f"select {values} from entities", 200_000):
+        records[first : (first := first + len(batch))] = as_records(batch, ENTITY)
+    return records
 
 
 def write_texts(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
     """For each column, one text an entity: the bytes end to end, and their bounds."""
     for name, _, _, value in TEXT_COLUMNS:
-        texts = f"select coalesce({value}, '') as text from entities order by number"
+        texts = f"select coalesce({value}, '') as text from entities"
         bounds = bounds_of(database.sql(f"select strlen(text) as size from ({texts})").fetchnumpy()["size"])
         np.save(folder / f"{name}_bounds.npy", bounds.astype(np.uint32) if bounds[-1] < 1 << 32 else bounds)
         parts = ("".join(batch["text"].to_pylist()).encode() for batch in batches(database, texts))

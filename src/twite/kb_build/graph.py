@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from twite.base.arrays import Array, Floats, Ints, bounds_of, expand, unit_rows
 from twite.kb_build.files import batches, save_parts
-from twite.text.pieces import TOPIC_WIDTH, pieces_of_texts, quantised, topic_vectors
+from twite.text.pieces import TOPIC_WIDTH, piece_tokenizer, quantised, topic_vectors
 
 _SAMPLED_IN_LINKS = 24
 _IN_LINK_WEIGHT = 0.7
@@ -52,15 +52,21 @@ def _own_topics(database: duckdb.DuckDBPyConnection) -> Iterator[Array]:
     query = """
         select concat_ws(' ', title, description, nullif(core_description, description), abstract[:200])
             as text
-        from entities order by number
+        from entities
     """
     vectors = topic_vectors().astype(np.float32)
     # The same as `topics_of_texts`, but no piece spans a space, so each word is taken apart only once.
     for batch in batches(database, query, _TEXT_BATCH):
         split = pc.split_pattern(batch["text"], " ")
         words = split.flatten().dictionary_encode()
-        of_words = _sums(vectors, *pieces_of_texts(words.dictionary.to_pylist()))
+        of_words = _sums(vectors, *_pieces_of_words(words.dictionary.to_pylist()))
         yield quantised(_sums(of_words, words.indices.to_numpy(), split.offsets.to_numpy()))
+
+
+def _pieces_of_words(words: list[str]) -> tuple[Ints, Ints]:
+    """As one text, since the tokenizer's cost is mostly for each text."""
+    pieces = piece_tokenizer().encode(words, is_pretokenized=True, add_special_tokens=False)
+    return np.array(pieces.ids, np.int64), np.searchsorted(pieces.word_ids, np.arange(len(words) + 1))
 
 
 def _sums(vectors: Floats, rows: Ints, bounds: Ints) -> Floats:
