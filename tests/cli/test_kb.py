@@ -5,7 +5,7 @@ from tests.tables import write_tables
 
 
 def test_a_build_without_out_becomes_the_default_kb(twite, tmp_path):
-    assert twite("kb", "build", "--tables", write_tables(tmp_path / "tables")).returncode == 0
+    assert twite("kb", "build", "--tables", write_tables(tmp_path / "tables"), "--no-core").returncode == 0
     info = twite("kb", "info")
     summary = json.loads(info.stdout)
     assert (summary["counts"]["entities"], info.stderr) == (9, "")
@@ -17,7 +17,8 @@ def test_a_kb_is_replaced_only_on_request(twite, small_kb, tmp_path):
     refused = twite("kb", "build", "--dumps", "missing", "--out", out)
     assert (refused.returncode, "--overwrite" in refused.stderr) == (1, True)
     tables = write_tables(tmp_path / "tables", [{"id": 1, "title": "Zed"}], [], [], [])
-    assert "with 1 entities" in twite("kb", "build", "--tables", tables, "--out", out, "--overwrite").stderr
+    replaced = twite("kb", "build", "--tables", tables, "--out", out, "--overwrite", "--no-core")
+    assert "with 1 entities" in replaced.stderr
 
 
 def test_lookup(twite, small_kb):

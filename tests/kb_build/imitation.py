@@ -81,4 +81,4 @@ def run_kb(*arguments):
 def build_from(server, out, *options):
     """Both the mirror and the SPARQL endpoint are the local server."""
     addresses = ("--mirror", server.address, "--sparql", f"{server.address}/sparql")
-    return run_kb("build", *addresses, "--out", out, "--workers", 1, *options)
+    return run_kb("build", *addresses, "--out", out, "--workers", 1, "--no-core", *options)

@@ -4,14 +4,15 @@ import pytest
 
 from tests.tables import ALIASES, ENTITIES, write_tables
 from twite import TwiteError
+from twite.base.packaged import CORE_LIST
 from twite.kb.store import KnowledgeBase
 from twite.kb_build import compile as compiling
 from twite.kb_build.compile import compile_kb
 from twite.kb_build.publishing import published_whole
 
 
-def built(tmp_path, **tables):
-    compile_kb(write_tables(tmp_path / "tables", **tables), tmp_path / "kb")
+def built(tmp_path, core_list=None, **tables):
+    compile_kb(write_tables(tmp_path / "tables", **tables), tmp_path / "kb", core_list=core_list)
     return KnowledgeBase(tmp_path / "kb")
 
 
@@ -32,7 +33,9 @@ def test_types_and_kinds(small_kb, title, type_, kind):
 
 
 def test_titles_alone_make_a_kb_and_take_the_core_list(tmp_path):
-    kb = built(tmp_path, entities=[{"id": 5, "title": "Houston Astros"}], aliases=[], links=[], classes=[])
+    kb = built(
+        tmp_path, CORE_LIST, entities=[{"id": 5, "title": "Houston Astros"}], aliases=[], links=[], classes=[]
+    )
     assert len(kb.entities) == 1
     assert kb.lookup("Stros")["entity"].tolist() == kb.lookup("@astros")["entity"].tolist() == [0]
     assert kb.entity(0).type == "ORG"
@@ -43,9 +46,9 @@ def test_the_core_list_can_be_left_out(small_kb):
 
 
 def test_another_language_gets_its_own_addresses_and_no_core_list(tmp_path):
-    (write_tables(tmp_path / "tables") / "tables.json").write_text('{"wiki": "de"}')
-    kb = built(tmp_path)
-    assert kb.entity(kb.by_qid("Q76")).url == "https://de.wikipedia.org/wiki/Barack_Obama"
+    (write_tables(tmp_path / "tables") / "tables.json").write_text('{"wiki": "nl"}')
+    kb = built(tmp_path, CORE_LIST)
+    assert kb.entity(kb.by_qid("Q76")).url == "https://nl.wikipedia.org/wiki/Barack_Obama"
     assert not kb.manifest.has_core_list
 
 

@@ -162,7 +162,8 @@ def test_every_need_is_checked_before_any_download(server, tmp_path, small_kb, m
 
 def test_the_full_build_from_nothing_to_links(server, twite):
     publish(server, WHOLE)
-    assert twite("kb", "build", "--wiki", "en", "--mirror", server.address, "--sparql", "off").returncode == 0
+    built = twite("kb", "build", "--wiki", "en", "--mirror", server.address, "--sparql", "off", "--no-core")
+    assert "The full build uses" in built.stderr
     linked = twite("link", "--text", "just landed in Zedport")
     assert [mention["qid"] for mention in json.loads(linked.stdout)["mentions"]] == ["Q11"]
     assert linked.stderr == ""

@@ -125,7 +125,7 @@ def test_a_bare_build_is_the_quick_one(server, tmp_path):
     assert (titles(kb, "@blogs.example"), kb.text("handles", kb.by_qid("Q13"))) == ([], "ann@toot.example")
     assert sum(path.startswith("sparql") for _, path, _ in server.requests) == 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["kb", "kept"]
-    run_kb("build", "--dumps", tmp_path / "kept", "--out", tmp_path / "again", "--workers", 1)
+    run_kb("build", "--dumps", tmp_path / "kept", "--out", tmp_path / "again", "--workers", 1, "--no-core")
     assert KnowledgeBase(tmp_path / "again").manifest.build_id == kb.manifest.build_id
 
 
@@ -135,7 +135,7 @@ def test_a_bare_build_is_the_quick_one(server, tmp_path):
 def test_a_failed_query_or_no_clickstream_is_told_and_the_build_goes_on(server, tmp_path, answer):
     publish(server, small_files(clicks=None))
     (server.statuses if answer == 503 else server.files)["sparql"] = answer
-    output = build_from(server, tmp_path / "kb", "--no-core")
+    output = build_from(server, tmp_path / "kb")
     assert "Going on without its handles" in output
     assert "no Clickstream of enwiki" in output.partition("Parsing")[0]
     kb = KnowledgeBase(tmp_path / "kb")
@@ -156,7 +156,7 @@ def test_an_earlier_month(server, tmp_path):
     with pytest.raises(TwiteError, match="no Clickstream of enwiki for 2016-01; its months run from 2022-11"):
         build_from(server, tmp_path / "kb", "--month", "2016-01")
     assert downloaded(server) == []
-    build_from(server, tmp_path / "fetched", "--month", "2022-11", "--no-core")
+    build_from(server, tmp_path / "fetched", "--month", "2022-11")
     kb, _ = from_disk(tmp_path, FILES | earlier, "--month", "2022-11", "--no-core")
     assert all_titles(kb)[0] == all_titles(KnowledgeBase(tmp_path / "fetched"))[0] == "Ann Vole"
 
@@ -173,7 +173,7 @@ def test_a_stopped_build_stays_with_its_dump_and_repeats_no_work(server, tmp_pat
         patch.setattr(pipeline, "compile_kb", lambda *_, **__: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             build_from(server, tmp_path / "kb")
-    assert "Assembling" not in build_from(server, tmp_path / "kb", "--no-core")
+    assert "Assembling" not in build_from(server, tmp_path / "kb")
     assert downloaded(server) == [
         "enwiki-20260101-page_props.sql.gz",
         "enwiki-20260101-geo_tags.sql.gz",
@@ -187,14 +187,14 @@ def test_another_builds_downloads_are_kept(server, tmp_path):
     begun = tmp_path / ".kb.work/downloads/dewiki-20250101-pages-articles-multistream.xml.bz2.part"
     begun.parent.mkdir(parents=True)
     begun.write_bytes(b"hours of waiting")
-    assert "another unfinished build" in build_from(server, tmp_path / "kb", "--no-core")
+    assert "another unfinished build" in build_from(server, tmp_path / "kb")
     assert list(begun.parent.iterdir()) == [begun]
 
 
 def test_further_languages_are_joined_by_qid(server, tmp_path, kb):
     publish(server, FILES)
     publish(server, GERMAN, wiki="de")
-    build_from(server, tmp_path / "fetched", "--quick", "--languages", "de, en", "--no-core")
+    build_from(server, tmp_path / "fetched", "--quick", "--languages", "de, en")
     save(GERMAN, tmp_path / "dumps", "de")
     joined, _ = from_disk(tmp_path, FILES, "--languages", "de", "--no-core")
     assert joined.manifest.build_id == KnowledgeBase(tmp_path / "fetched").manifest.build_id

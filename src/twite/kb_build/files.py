@@ -67,7 +67,8 @@ def entity_records(database: duckdb.DuckDBPyConnection) -> Array:
     values = ", ".join(f"coalesce({value}, 0) as {name}" for name, _, _, value in RECORD_COLUMNS if value)
     records, first = np.zeros(count(database, "select count(*) from entities"), ENTITY), 0
     for batch in batches(database, f"select {values} from entities", 200_000):
-        records[first : (first := first + len(batch))] = as_records(batch, ENTITY)
+        records[first : first + len(batch)] = as_records(batch, ENTITY)
+        first += len(batch)
     return records
 
 

@@ -66,7 +66,7 @@ def _own_topics(database: duckdb.DuckDBPyConnection) -> Iterator[Array]:
 def _pieces_of_words(words: list[str]) -> tuple[Ints, Ints]:
     """As one text, since the tokenizer's cost is mostly for each text."""
     pieces = piece_tokenizer().encode(words, is_pretokenized=True, add_special_tokens=False)
-    return np.array(pieces.ids, np.int64), np.searchsorted(pieces.word_ids, np.arange(len(words) + 1))
+    return np.array(pieces.ids, np.int64), np.array(pieces.word_ids).searchsorted(np.arange(len(words) + 1))
 
 
 def _sums(vectors: Floats, rows: Ints, bounds: Ints) -> Floats:
