@@ -11,7 +11,7 @@ from twite.kb.store import KnowledgeBase
 
 
 def main() -> None:
-    run = run_twite("kb", "build", "--tables", SHARED / "kb", "--out", SAMPLE_KB)
+    run = run_twite("kb", "build", "--tables", SHARED / "kb", "--out", SAMPLE_KB, "--overwrite")
     began = time.perf_counter()
     kb = KnowledgeBase(SAMPLE_KB)
     opening = time.perf_counter() - began

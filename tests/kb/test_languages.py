@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 
+from tests.kb_build.imitation import run_kb
 from tests.tables import write_table, write_tables
 from twite import TwiteError
 from twite.kb.layout import Flag
@@ -53,6 +54,11 @@ def test_a_name_has_its_own_priors_in_each_language(kb):
     assert titles(german, "Deutschland") == titles(german, "Germany") == ["Germany"]
     assert titles(german, "Alemania") == titles(german.in_language("en"), "Deutschland") == []
     assert (kb.languages, kb.in_language("de"), kb.in_language("en")) == (["en", "de", "es"], german, kb)
+
+
+def test_lookup_in_a_language(kb):
+    found = run_kb("lookup", "Deutschland", "--lang", "DE", "--kb", kb.folder)
+    assert json.loads(found)["title"] == "Germany"
 
 
 def test_a_guessed_surname_does_not_displace_a_stated_name(kb):

@@ -122,6 +122,13 @@ def test_a_begun_download_comes_before_any_newer_dump(server):
         assert names(catalogue(server, begun=[begun]).whole_dump("en"))[0] == begun
 
 
+def test_only_a_recent_month_that_was_begun_stands_for_the_latest(server):
+    publish(server, {f"2025-0{month}.tsv.gz": b"x" for month in range(1, 7)})
+    for begun, chosen in ((5, 5), (1, 6)):
+        found = catalogue(server, begun=[f"clickstream-enwiki-2025-0{begun}.tsv.gz"]).clickstream("en", None)
+        assert found.name == f"clickstream-enwiki-2025-0{chosen}.tsv.gz"
+
+
 def test_a_large_wiki_gives_its_first_part_and_the_indexes_of_all(server):
     files = with_articles(small_files(clicks=None))
     parts = ["-index1.txt-p1p2.bz2", "-index2.txt-p3p9.bz2", "-index10.txt-p10p99.bz2", "10.xml-p10p99.bz2"]

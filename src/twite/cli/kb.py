@@ -69,13 +69,14 @@ def info(kb: Path | None, as_json: bool) -> None:
 @click.option(
     "--limit", type=click.IntRange(1), default=20, metavar="N", help="Show at most N candidates. Default: 20."
 )
+@click.option("--lang", metavar="CODE", help="As in a post in this language, such as de.")
 @json_option
-def lookup(alias: str, kb: Path | None, limit: int, as_json: bool) -> None:
+def lookup(alias: str, kb: Path | None, limit: int, lang: str | None, as_json: bool) -> None:
     """List the candidates of a name, @handle or $ticker, the likeliest first."""
     from twite.kb.summary import describe_senses
 
     opened = open_kb(kb)
-    senses = opened.lookup(alias)
+    senses = opened.in_language((lang or opened.language).lower()).lookup(alias)
     described = describe_senses(opened, senses[:limit])
     if not described:
         note(f"The KB has no alias {alias!r}.")

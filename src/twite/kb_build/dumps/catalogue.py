@@ -10,7 +10,7 @@ from twite.errors import TwiteError
 from twite.kb_build.fetching import Fetcher, FetchError, RemoteFile
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
-_DATES_TRIED = 6
+_DATES_TRIED, _MONTHS_TRIED = 6, 3
 _DATED_FOLDER = re.compile(r"""href=["']?(?:[^"'>\s]*/)?(\d{8}|\d{4}-\d\d(?:-\d\d)?)/?["'>]""")
 _SAFE_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
 _PART = re.compile(r"(\d+)\.(?:xml|txt)(?:-p(\d+)p\d+)?\.bz2$")
@@ -71,7 +71,9 @@ class Catalogue:
         """That month's, or the newest. `None` if the wiki has none at all."""
         stem = f"clickstream-{_database(wiki)}-"
         root, months = self._dates(self._other("clickstream"), stem, is_optional=True)
-        for each in dict.fromkeys(filter(None, [month, *months[:3]] if root else [])):
+        # An older month that was begun was another command's choice.
+        recent = [each for each in months if each in sorted(months)[-_MONTHS_TRIED:]]
+        for each in dict.fromkeys(filter(None, [month, *recent] if root else [])):
             url = f"{root}/{each}/{stem}{each}.tsv.gz"
             if (size := self._fetcher.size(url)) is None:
                 continue
