@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
+from twite.base import packaged
 from twite.base.arrays import Array, Floats, Ints, bounds_of, expand, unit_rows
 from twite.kb_build.files import batches, save_parts
 from twite.text.pieces import TOPIC_WIDTH, piece_tokenizer, quantised, topic_vectors
@@ -54,7 +55,7 @@ def _own_topics(database: duckdb.DuckDBPyConnection) -> Iterator[Array]:
             as text
         from entities
     """
-    vectors = topic_vectors().astype(np.float32)
+    vectors = topic_vectors(packaged.DATA).astype(np.float32)
     # The same as `topics_of_texts`, but no piece spans a space, so each word is taken apart only once.
     for batch in batches(database, query, _TEXT_BATCH):
         split = pc.split_pattern(batch["text"], " ")
@@ -65,7 +66,7 @@ def _own_topics(database: duckdb.DuckDBPyConnection) -> Iterator[Array]:
 
 def _pieces_of_words(words: list[str]) -> tuple[Ints, Ints]:
     """As one text, since the tokenizer's cost is mostly for each text."""
-    pieces = piece_tokenizer().encode(words, is_pretokenized=True, add_special_tokens=False)
+    pieces = piece_tokenizer(packaged.DATA).encode(words, is_pretokenized=True, add_special_tokens=False)
     return np.array(pieces.ids, np.int64), np.array(pieces.word_ids).searchsorted(np.arange(len(words) + 1))
 
 
