@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 import msgspec
 import numpy as np
+from numpy.lib.recfunctions import repack_fields
 
 from twite.base import packaged
 from twite.errors import TwiteError
@@ -44,7 +45,8 @@ def compile_kb(
         number_entities(database)
         classes = ClassCategories(database.sql("from given_classes").fetchall())
         report("Typing the entities")
-        entities = write_entities(database, folder, classes, language)
+        # Only these two columns are kept, since the tries need the memory.
+        entities = repack_fields(write_entities(database, folder, classes, language)[["type", "kind"]])
         write_texts(database, folder)
         report("Indexing the aliases")
         anchors, languages = write_aliases(database, folder, entities, language)

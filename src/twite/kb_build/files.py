@@ -30,6 +30,7 @@ def connect(scratch: Path, *, keep_order: bool = True) -> duckdb.DuckDBPyConnect
 def memory_released(database: duckdb.DuckDBPyConnection) -> Iterator[None]:
     """Have DuckDB drop its cache, for work that needs the memory and only scans a table."""
     database.execute("checkpoint; set memory_limit = '300MB'")
+    pa.default_memory_pool().release_unused()
     yield
     database.execute(f"set memory_limit = '{_DATABASE_MEMORY}'")
 

@@ -36,22 +36,22 @@ _IN_LINKS = "select target as id, count(*) as popularity from links group by all
 _WAYS_AND_VIEWS = """
     select id, (1 + sum(ways)) * sqrt(1 + sum(views)) as popularity from (
         select target as id, 1 as ways, 0 as views from links
-        union all select id, 1, 0 from leads_to where is_redirect
+        union all select id, 1, 0 from leads_to where steps > 0
         union all select target, 0, clicks from arrivals
     ) group by id
 """
+_FACTS = """
+    create table places as select page_id, arg_min([lat, lon], lat) as stated_place from all_facts
+    where lat is not null group by all;
+    create table descriptions as select page_id, min(description) as stated_description from all_facts
+    where description <> '' group by all;
+    create table accounts as
+    select qid, list(handle) filter (handle is not null) as handles,
+           list_sort(list(website) filter (website is not null)) as websites
+    from all_accounts group by qid
+"""
 _ENTITIES = """
-    with places as (
-        select page_id, arg_min([lat, lon], lat) as stated_place
-        from all_facts where lat is not null group by all
-    ), descriptions as (
-        select page_id, min(description) as stated_description from all_facts
-        where description <> '' group by all
-    ), accounts as (
-        select qid, list(handle) filter (handle is not null) as handles,
-               list_sort(list(website) filter (website is not null)) as websites
-        from all_accounts group by qid
-    ), joined as (
+    with joined as (
         select subjects.*, coalesce(stated_description, page.description, item.description) as description,
                abstract, words, infobox, instance_of, tickers, websites,
                list_sort(list_distinct(list_concat(page.handles, item.handles, accounts.handles))) as handles,
@@ -91,7 +91,7 @@ _ALIASES = r"""
     )
     select target as entity, anchor as alias, 'anchor' as source, count(*) as count
     from mentions where anchor <> '' group by all
-    union all select id, title, 'redirect', 0 from leads_to where is_redirect and id > 0
+    union all select id, title, 'redirect', 0 from leads_to where steps > 0 and id > 0
     union all select id, alias, 'click', clicks::bigint from (from chosen union all from main_meanings)
     union all select distinct *, 0 from names
 """
@@ -113,8 +113,8 @@ def assemble(
     resolve_titles(database, inventory.site)
     if not count(database, "select count(*) from subjects"):
         raise TwiteError(f"the dumps of {inventory.site.wiki}wiki hold no articles")
-    database.execute(_VIEWS)
-    database.execute(_LINKS)
+    for statements in (_VIEWS, _LINKS, _FACTS):
+        database.execute(statements)
     has_all_links = not inventory.files.keys() & {"redirect", "clickstream"}
     database.execute(f"create table popularity as {_IN_LINKS if has_all_links else _WAYS_AND_VIEWS}")
     queries = {"entities": _ENTITIES, "aliases": _ALIASES, "links": "from links", "classes": _CLASSES}

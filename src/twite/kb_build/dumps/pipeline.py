@@ -171,7 +171,7 @@ def _add_accounts(
 
 
 def _make_tables(build: DumpBuild, inventories: list[Inventory], work: Path) -> Path:
-    if (language := language_named(language_of(inventories[0].site.wiki))).method != "joint":
+    if (language := language_named(language_of(inventories[0].site.wiki))).models is None:
         build.report(f"Twite has no model for {language.code}, so this KB will link by dictionary and prior.")
     tables = {each.site.wiki: _tables_of_wiki(build, each, work / each.site.wiki) for each in inventories}
     if len(tables) == 1:

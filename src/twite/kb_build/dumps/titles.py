@@ -72,6 +72,14 @@ _SUBJECTS = f"""
     create table ambiguous as
     select -row_number() over (order by title)::int as id, title from known where is_disambiguation
 """
+_DESTINATIONS = """
+    create table leads_to as select title, id, 0 as steps from subjects where title is not null
+    union all select title, id, 0 from ambiguous
+"""
+_NEXT_STEP = """
+    insert into leads_to select titles.title, id, steps + 1
+    from titles join leads_to on redirect = leads_to.title where steps = $steps
+"""
 
 
 def resolve_titles(database: duckdb.DuckDBPyConnection, site: Site) -> None:
@@ -82,17 +90,9 @@ def resolve_titles(database: duckdb.DuckDBPyConnection, site: Site) -> None:
     database.execute("insert into namespaces select unnest(?)", [sorted(site.namespaces)])
     for statements in (_PAGES, _KNOWN, _SUBJECTS):
         database.execute(statements)
-    database.execute(
-        f"""
-        create table leads_to as
-        with recursive chains(title, id, length) as (
-            select title, id, 0 from subjects where title is not null
-            union all select title, id, 0 from ambiguous
-            union all
-            select titles.title, id, length + 1 from chains join titles on redirect = chains.title
-            where length < {_LONGEST_REDIRECT_CHAIN}
-        )
-        select title, id, length > 0 as is_redirect from chains;
-        drop table titles; drop table known
-        """
-    )
+    database.execute(_DESTINATIONS)
+    # A recursive query would hold every title in memory.
+    for steps in range(_LONGEST_REDIRECT_CHAIN):
+        if database.execute(_NEXT_STEP, {"steps": steps}).fetchall() == [(0,)]:
+            break
+    database.execute("drop table titles; drop table known")
