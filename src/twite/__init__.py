@@ -8,12 +8,23 @@ from twite.base.release import __version__ as __version__
 
 if TYPE_CHECKING:
     from twite.errors import TwiteError
+    from twite.integrations.arrow import link_arrow
     from twite.integrations.frames import link_column
     from twite.linker import Linker
     from twite.reading.reader import read_posts
     from twite.records import LinkedPost, Mention, Post, Span
 
-__all__ = ["LinkedPost", "Linker", "Mention", "Post", "Span", "TwiteError", "link_column", "read_posts"]
+__all__ = [
+    "LinkedPost",
+    "Linker",
+    "Mention",
+    "Post",
+    "Span",
+    "TwiteError",
+    "link_arrow",
+    "link_column",
+    "read_posts",
+]
 
 # ONNX Runtime reports to its maker unless this is set before it loads; its API's switch comes too late.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -22,6 +33,7 @@ _MODULES = {
     "TwiteError": "errors",
     "read_posts": "reading.reader",
     "Linker": "linker",
+    "link_arrow": "integrations.arrow",
     "link_column": "integrations.frames",
 }
 

@@ -27,10 +27,12 @@ def test_a_terminal_gets_a_table_without_the_posts_escape_codes():
 
 
 def test_workers_change_nothing(twite, tmp_path):
-    (tmp_path / "posts.txt").write_text(MANY)
-    one, three = (twite("link", "posts.txt", "--workers", workers, "--explain").stdout for workers in (1, 3))
-    assert one == three
-    assert [json.loads(line)["id"] for line in one.splitlines()] == [str(number) for number in range(1, 3001)]
+    """The padding makes a few posts into a file of several parts."""
+    posts = ({"text": text, "padding": "x" * 20_000} for text in MANY.splitlines()[:500])
+    (tmp_path / "posts.jsonl").write_text("".join(json.dumps(post) + "\n" for post in posts))
+    one, two = (twite("link", "posts.jsonl", "--workers", workers).stdout for workers in (1, 2))
+    assert one == two
+    assert [json.loads(line)["id"] for line in one.splitlines()] == [str(number) for number in range(1, 501)]
 
 
 def test_a_live_stream_is_answered_line_by_line():

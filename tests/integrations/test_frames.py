@@ -35,3 +35,13 @@ def test_a_notebook_shows_a_post_as_text(linker):
     assert "&lt;script&gt;" in shown
     assert ">Berlin</mark>" in shown
     assert 'href="https://en.wikipedia.org/wiki/Berlin"' in shown
+
+
+def test_the_linker_adapts_to_the_column_unless_told_not_to(linker, monkeypatch):
+    seen = []
+    monkeypatch.setattr(linker, "adapted_to", lambda posts: seen.append([it.text for it in posts]) or linker)
+    link_column(pl.Series(TEXTS), linker, context="post")
+    link_column(pl.Series(TEXTS), linker)
+    assert seen == [list(filter(None, TEXTS))]
+    with pytest.raises(TwiteError, match="not 'file'"):
+        link_column(pl.Series(TEXTS), linker, context="file")

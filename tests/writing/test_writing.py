@@ -1,7 +1,10 @@
 import csv
 import io
 import json
+from itertools import chain
 
+import duckdb
+import polars as pl
 import pyarrow.parquet as pq
 import pytest
 import rdflib
@@ -10,6 +13,7 @@ from twite import LinkedPost, Linker, Mention, Post
 from twite.reading.conll import read_conll
 from twite.writing import WRITERS
 from twite.writing.nif import NIF
+from twite.writing.parquet_joining import write_joined
 from twite.writing.record_lines import read_record_lines
 
 KEPT = {"text": "old", "Type": "=1+1", "likes": -2}
@@ -39,6 +43,16 @@ def test_parquet_has_a_row_a_post(posts):
     assert (first["input_text"], first["likes"], second["mentions"]) == ("old", "-2", [])
     assert first["mentions"][1]["lat"] == pytest.approx(52.5, abs=0.1)
     assert pq.read_table(io.BytesIO(written("parquet", []))).column_names == list(first)
+
+
+def test_joined_parquet_files_are_one_to_every_reader(posts, tmp_path):
+    groups = [posts, [], posts[:1] * 3000, posts[1:]]
+    with (path := tmp_path / "joined.parquet").open("wb") as file:
+        write_joined(file, (written("parquet", group) for group in groups))
+    (whole := tmp_path / "whole.parquet").write_bytes(written("parquet", list(chain(*groups))))
+    assert pq.read_table(path).equals(pq.read_table(whole), check_metadata=True)
+    assert pl.read_parquet(path).equals(pl.read_parquet(whole))
+    assert duckdb.read_parquet(str(path)).fetchall() == duckdb.read_parquet(str(whole)).fetchall()
 
 
 def test_csv_has_a_row_a_mention_and_no_formula(posts):

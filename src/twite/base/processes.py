@@ -57,13 +57,17 @@ class _Pool(Executor):
         for process in self._processes:
             process.join()
 
-    def _call(self, *job: Any) -> Any:
-        pipe = self._own.pipe = getattr(self._own, "pipe", None) or self._start()
+    def _call(self, function: object, *arguments: object) -> Any:
+        own = self._own
+        if not getattr(own, "pipe", None):
+            own.pipe, own.function = self._start(), None
         try:
-            pipe.send(job)
-            result, error = pipe.recv()
+            # The function may hold much, so the worker keeps the last one.
+            own.pipe.send((None if function is own.function else function, *arguments))
+            own.function = function
+            result, error = own.pipe.recv()
         except (EOFError, OSError) as loss:
-            self._own.pipe = None
+            own.pipe = None
             raise TwiteError(
                 "a worker process died, perhaps for lack of memory; try fewer --workers"
             ) from loss
@@ -94,9 +98,11 @@ def _work(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_garbage_rarely()
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    function: Any = None
     with suppress(EOFError, OSError):
         while True:
-            function, arguments, named = pipe.recv()
+            sent, arguments, named = pipe.recv()
+            function = sent or function
             try:
                 reply: tuple[object, Exception | None] = function(*arguments, **named), None
             except Exception as error:

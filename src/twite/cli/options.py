@@ -65,7 +65,7 @@ def open_kb(folder: Path | None) -> "KnowledgeBase":
     if kb.is_builtin:
         note(
             f"Using the small built-in KB ({len(kb.entities):,} entities); "
-            "for a full one, run `twite kb build --wiki en`."
+            "for a full one, run `twite kb build`."
         )
     if kb.language not in TRAINED:
         note(

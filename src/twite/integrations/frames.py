@@ -14,12 +14,15 @@ _TYPES = dict.fromkeys(("position", "start", "end"), "Int64") | dict.fromkeys(
 )
 
 
-def link_column(column: Any, linker: Linker | None = None) -> Any:
+def link_column(column: Any, linker: Linker | None = None, *, context: str = "collection") -> Any:
     """From a pandas or Polars Series of texts, a DataFrame of that library with a row for each mention.
 
     `position` is the text's place in the column, from 0. A pandas result also has the column's index,
-    to join on. Missing values have no mentions.
+    to join on. Missing values have no mentions. The linker first adapts to the column, unless `context`
+    is "post", which takes it as it is.
     """
+    if context not in ("collection", "post"):
+        raise UsageError(f'context is "collection" or "post", not {context!r}')
     roots = {each.__module__.partition(".")[0] for each in type(column).__mro__ if each.__name__ == "Series"}
     if not roots & {"pandas", "polars"}:
         raise UsageError(
@@ -27,8 +30,11 @@ def link_column(column: Any, linker: Linker | None = None) -> Any:
         )
     is_pandas = "pandas" in roots
     missing = (column.isna() if is_pandas else column.is_null()).to_list()
-    posts = (_post(position, text) for position, text in enumerate(column.to_list()) if not missing[position])
-    linked = (linker or Linker()).link_many(posts)
+    posts = [_post(position, text) for position, text in enumerate(column.to_list()) if not missing[position]]
+    linker = linker or Linker()
+    if context == "collection" and linker.method == "joint":
+        linker = linker.adapted_to(posts)
+    linked = linker.link_many(posts)
     rows = [(int(post.id), *mention_cells(mention)) for post in linked for mention in post.mentions]
     if is_pandas:
         table = import_module("pandas").DataFrame(

@@ -1,8 +1,8 @@
 """The folder in which a run keeps its work until the result is whole."""
 
+import os
 import shutil
-import zlib
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -15,13 +15,13 @@ import msgspec
 from twite.base.files import UNFINISHED_ENDING, flush_to_disk
 from twite.base.versions import check_version
 from twite.errors import TwiteError
-from twite.records import Post
+from twite.run.feeding import Piece, checksum_after
 from twite.run.linking import Linked
 from twite.run.recipe import difference
 
 FORMAT_VERSION = 2
-# A batch has at most 1,000 posts, so no more than 2,000 lie between two checkpoints.
-_POSTS_BETWEEN = 1000
+# The posts between two checkpoints. Waiting for the disk at each would hold up many cores.
+_FEWEST_BETWEEN, _SHARE_BETWEEN, _MOST_BETWEEN = 1000, 0.02, 100_000
 _MARK = "twite-run.txt"
 _MARK_TEXT = "This folder holds an unfinished run of `twite link`. The same command goes on with it.\n"
 # Anything else in the folder is the user's. The mark is removed last.
@@ -37,6 +37,8 @@ class Job(msgspec.Struct):
     linker: dict[str, Any]
     inputs: list[dict[str, Any]]
     reading: dict[str, Any]
+    context: str
+    engine: str
     pseudonyms: str | None = None
 
     def difference(self, other: "Job") -> str | None:
@@ -46,7 +48,8 @@ class Job(msgspec.Struct):
             return "an option for reading"
         if self.pseudonyms != other.pseudonyms:
             return "--pseudonymise or its key"
-        return difference(self.linker, other.linker)
+        own, theirs = (job.linker | {"context": job.context, "engine": job.engine} for job in (self, other))
+        return difference(own, theirs)
 
 
 class _Stored(msgspec.Struct):
@@ -57,12 +60,12 @@ class _Stored(msgspec.Struct):
 
 
 class _State(msgspec.Struct):
-    """`checksum` is of the batches done, so that a changed pipe is noticed too."""
+    """`checksum` is of the pieces done, so that a changed pipe is noticed too."""
 
     version: int
     job: Job
     counts: dict[str, int] = {}
-    batches: int = 0
+    pieces: int = 0
     size: int = 0
     checksum: int = 0
 
@@ -73,32 +76,38 @@ class Checkpoint:
         if restart:
             (folder / "state.json").unlink(missing_ok=True)
         self._state = self._stored() or _State(FORMAT_VERSION, job)
+        self.was_begun = (folder / _MARK).exists() and bool((folder / _MARK).read_text())
         (folder / _MARK).write_text(_MARK_TEXT)
         self._state.counts = self.counts = Counter(self._state.counts)
         self.saved_posts = self.counts["posts"]
-        self._checksums: deque[int] = deque()
 
-    def after_done(self, batches: Iterable[list[Post]]) -> Iterator[list[Post]]:
-        """The batches that are still to do."""
-        remaining, checksum = iter(batches), 0
-        for batch in islice(remaining, self._state.batches):
-            checksum = zlib.crc32(msgspec.json.encode(batch), checksum)
+    @property
+    def pieces(self) -> int:
+        return self._state.pieces
+
+    def after_done(self, pieces: Iterable[Piece]) -> Iterator[tuple[int, Piece]]:
+        """The pieces that are still to do, with their numbers."""
+        remaining, checksum = enumerate(pieces), 0
+        for _, piece in islice(remaining, self._state.pieces):
+            checksum = checksum_after(piece, checksum)
         if checksum != self._state.checksum:
             raise self._refusal("the input has changed; put that back, or")
-        for batch in remaining:
-            self._checksums.append(checksum := zlib.crc32(msgspec.json.encode(batch), checksum))
-            yield batch
+        return remaining
 
-    def record(self, results: Iterable[Linked]) -> None:
-        """One for each batch that `after_done` gave."""
+    def record(self, results: Iterable[tuple[Piece, Linked]]) -> None:
         state = self._state
         with self.linked.open("ab") as file:
-            file.truncate(state.size)
-            for linked in results:
-                state.size += file.write(linked.lines)
-                state.batches, state.checksum = state.batches + 1, self._checksums.popleft()
+            file.seek(file.truncate(state.size))
+            for piece, linked in results:
+                if linked.file:
+                    with open(linked.file, "rb", buffering=0) as lines:
+                        shutil.copyfileobj(lines, file)
+                    os.remove(linked.file)
+                    state.size = file.tell()
+                state.pieces, state.checksum = state.pieces + 1, checksum_after(piece, state.checksum)
                 self.counts.update(linked.counts)
-                if self.counts["posts"] >= self.saved_posts + _POSTS_BETWEEN:
+                between = min(max(_SHARE_BETWEEN * self.saved_posts, _FEWEST_BETWEEN), _MOST_BETWEEN)
+                if self.counts["posts"] >= self.saved_posts + between:
                     flush_to_disk(file)
                     self._save()
             flush_to_disk(file)

@@ -23,10 +23,16 @@ class Engine:
         self._pool, self._workers, self._size_left = pool, workers, size_done_here
 
     def map(
-        self, function: Callable[[Job], Done], jobs: Iterable[Job | None], size_of: Callable[[Job], int]
-    ) -> Generator[Done, None, None]:
-        """Only a few jobs are taken ahead. A `None` marks a pause, at which all before it are due."""
-        waiting: deque[Future[Done]] = deque()
+        self,
+        function: Callable[[Job], Done],
+        jobs: Iterable[Job | None],
+        size_of: Callable[[Job], int] = lambda _: 0,
+    ) -> Generator[tuple[Job, Done], None, None]:
+        """Each job with its result. Only a few are taken ahead, and none past a `None`, which marks a pause.
+
+        A worker is sent the function only once, so it may hold much.
+        """
+        waiting: deque[tuple[Job, Future[Done]]] = deque()
         remaining = iter(jobs)
         while True:
             try:
@@ -42,18 +48,24 @@ class Engine:
                 continue
             self._size_left -= size_of(job)
             if self._pool and self._size_left <= 0:
-                waiting.append(self._pool.submit(function, job))
+                waiting.append((job, self._pool.submit(function, job)))
                 yield from _due(waiting, _WAITING_PER_WORKER * self._workers)
             else:
-                yield function(job)
+                yield job, function(job)
+
+    def call(self, function: Callable[[Job], Done], job: Job) -> Done:
+        return next(self.map(function, [job]))[1]
 
 
-def _due(waiting: deque[Future[Done]], most_waiting: int) -> Iterator[Done]:
-    while waiting and (len(waiting) > most_waiting or waiting[0].done()):
-        yield waiting.popleft().result()
+def _due(waiting: deque[tuple[Job, Future[Done]]], most_waiting: int) -> Iterator[tuple[Job, Done]]:
+    while waiting and (len(waiting) > most_waiting or waiting[0][1].done()):
+        job, future = waiting.popleft()
+        yield job, future.result()
 
 
 @contextmanager
-def local_engine(workers: int) -> Iterator[Engine]:
+def local_engine(workers: int, known_size: int = 0) -> Iterator[Engine]:
+    """The workers start at once for an input that is known to be large, and else when it proves so."""
     with process_pool(workers) as pool:
-        yield Engine(pool if workers > 1 else None, workers, _SIZE_BEFORE_WORKERS)
+        size_done_here = 0 if known_size > 2 * _SIZE_BEFORE_WORKERS else _SIZE_BEFORE_WORKERS
+        yield Engine(pool if workers > 1 else None, workers, size_done_here)

@@ -1,62 +1,89 @@
-"""From batches of posts to their records. The workers do all of it."""
+"""What a worker does with a piece of the input: it parses, links and serialises its posts."""
 
+import os
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from twite.linker import Linker
-from twite.linking.batch import batches_of
 from twite.records import LinkedPost, Post
-from twite.run.engine import Engine, local_engine
+from twite.run.context import Sample, unpacked_collection
+from twite.run.engine import local_engine
+from twite.run.feeding import Parsed, Piece, batches_for, batches_in, size_of
+from twite.run.parts import write_part
 from twite.run.pseudonyms import Pseudonyms
 from twite.run.recipe import Recipe, linker_from
 from twite.run.repeats import RememberingLinker
 from twite.writing.record_lines import read_record_lines, record_line
 
-# Enough that a worker seldom waits for its next job.
-_POSTS_A_JOB, _CHARACTERS_A_JOB = 512, 120_000
-
 
 class Linked(NamedTuple):
-    """A batch as JSON Lines, and how many `posts`, `mentions` and `links` it has."""
+    """What a piece holds, and its JSON Lines or their file. A part of Parquet has neither."""
 
-    lines: bytes
     counts: Counter[str]
+    lines: bytes = b""
+    file: str | None = None
 
 
-def batches_for(linker: Linker, posts: Iterable[Post | None]) -> Iterator[list[Post]]:
-    """A `None` marks a pause in the input, and gives an empty batch."""
-    if linker.links_posts_apart:
-        return batches_of(posts, _POSTS_A_JOB, _CHARACTERS_A_JOB)
-    return linker.batches(posts)
+@dataclass(frozen=True)
+class Task:
+    """What all pieces of a run share. With a `folder`, the workers write there, which spares the pipe."""
+
+    recipe: Recipe
+    collection: bytes | None = None
+    pseudonyms: Pseudonyms | None = None
+    kept: tuple[str, ...] = ()
+    folder: str | None = None
+    as_parquet: bool = False
+
+    def __call__(self, job: tuple[int, Piece]) -> Linked:
+        number, piece = job
+        counts = Counter[str]()
+        lines = (self._lines(batch, counts) for batch in batches_in(piece))
+        if self.folder is None:
+            return Linked(counts, b"".join(lines))
+        if self.as_parquet:
+            write_part(self.folder, number, lines, self.kept)
+            return Linked(counts)
+        with open(path := os.path.join(self.folder, f"{number}.jsonl"), "wb") as file:
+            file.writelines(lines)
+        return Linked(counts, file=path)
+
+    def _lines(self, batch: list[Post], counts: Counter[str]) -> bytes:
+        linker = linker_from(self.recipe)
+        posts = _remembering(self.recipe, self.collection).link_batch(batch)
+        mentions = [mention for post in posts for mention in post.mentions]
+        # Most handles are private people's, which no KB has.
+        names = [mention for mention in mentions if mention.form not in ("handle", "reply")]
+        counts.update(
+            posts=len(posts),
+            links=sum(mention.linked for mention in mentions),
+            names=len(names),
+            unlinked_names=sum(not mention.linked for mention in names),
+            without_model=sum(not linker.has_model_for(post.lang or "") for post in posts),
+        )
+        return b"".join(map(record_line, map(self.pseudonyms.of_post, posts) if self.pseudonyms else posts))
 
 
-def link_batches(
-    engine: Engine, recipe: Recipe, batches: Iterable[list[Post]], pseudonyms: Pseudonyms | None = None
-) -> Generator[Linked, None, None]:
-    return engine.map(partial(_link, recipe, pseudonyms), (batch or None for batch in batches), _size_of)
+def size_of_job(job: tuple[int, Piece]) -> int:
+    return size_of(job[1])
 
 
-def link_posts(linker: Linker, posts: Iterable[Post], workers: int) -> Iterator[LinkedPost]:
-    """As `linker.link_many`, on several cores, and without the kept columns."""
+def link_posts(linker: Linker, posts: Sequence[Post], workers: int) -> Iterator[LinkedPost]:
+    """As `twite link` would link a file of these posts, but without the kept columns."""
     recipe = Recipe.of(linker)
+    jobs = enumerate(Parsed([batch]) for batch in batches_for(linker, posts))
     with local_engine(workers if recipe.can_travel else 1) as engine:
-        for linked in link_batches(engine, recipe, batches_for(linker, posts)):
+        (sample := Sample(engine)).fill(posts)
+        for _, linked in engine.map(Task(recipe, sample.learned(recipe)), jobs, size_of_job):
             yield from read_record_lines(linked.lines.splitlines(), ())
 
 
-def _size_of(batch: list[Post]) -> int:
-    return sum(len(post.text) for post in batch)
-
-
-def _link(recipe: Recipe, pseudonyms: Pseudonyms | None, batch: list[Post]) -> Linked:
-    posts = _remembering(recipe).link_batch(batch)
-    mentions = [mention for post in posts for mention in post.mentions]
-    counts = Counter(posts=len(posts), links=sum(mention.linked for mention in mentions))
-    return Linked(b"".join(map(record_line, map(pseudonyms.of_post, posts) if pseudonyms else posts)), counts)
-
-
 @lru_cache(1)
-def _remembering(recipe: Recipe) -> RememberingLinker:
-    return RememberingLinker(linker_from(recipe))
+def _remembering(recipe: Recipe, collection: bytes | None) -> RememberingLinker:
+    linker = linker_from(recipe)
+    return RememberingLinker(
+        linker.with_collection(unpacked_collection(collection)) if collection else linker
+    )

@@ -2,8 +2,9 @@
 
 import hashlib
 from functools import lru_cache
+from io import BufferedReader
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -46,7 +47,7 @@ class Recipe(msgspec.Struct, frozen=True):
             __version__,
             KbBuild(folder, manifest.build_id, manifest.built_at, manifest.wiki, len(kb.entities)),
             config.changed(**{name: path and absolute(path) for name, path in files.items()}),
-            tuple((name, checksum_of(path)) for name, path in files.items() if path),
+            tuple((name, checksum_of(Source(path))) for name, path in files.items() if path),
         )
         _LOADED[recipe] = linker
         return recipe
@@ -92,27 +93,27 @@ def linker_from(recipe: Recipe) -> Linker:
     return linker
 
 
-def checksum_of(path: str) -> str | None:
-    """A pipe has none, since it can be read only once."""
-    if _is_pipe(path):
+def checksum_of(source: Source) -> str | None:
+    if is_pipe(source):
         return None
     try:
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        with source._replace(member=None).open() as file:
+            return hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest()
     except OSError as error:
-        raise cannot_read(path, error) from error
+        raise cannot_read(source.path, error) from error
+
+
+def is_pipe(source: Source) -> bool:
+    """It can be read only once, or only by this process."""
+    return source.is_stream or source.path.startswith("/dev/stdin")
 
 
 def absolute(path: str) -> str:
-    return path if _is_pipe(path) else str(Path(path).absolute())
+    return path if is_pipe(Source(path)) else str(Path(path).absolute())
 
 
 def described_file(path: str, checksum: str | None) -> dict[str, str | None]:
     return {"path": _as_text(absolute(path)), "sha256": checksum}
-
-
-def _is_pipe(path: str) -> bool:
-    return Source(path).is_stream or path.startswith("/dev/stdin")
 
 
 def _as_text(path: str) -> str:

@@ -1,13 +1,14 @@
-"""From a run's checkpoint folder to its result, which appears whole, and the files beside it."""
+"""From a run's work folder to its result, which appears whole, and the files beside it."""
 
-import re
+import io
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import chain, count, islice
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import msgspec
 
@@ -15,54 +16,69 @@ from twite.base.files import REJECTS_ENDING, SETTINGS_ENDING, check_free, copy_p
 from twite.base.versions import check_version
 from twite.errors import TwiteError
 from twite.reading.reader import Reject
-from twite.records import RECORD_VERSION, LinkedPost
+from twite.reading.sources import Source
+from twite.records import RECORD_VERSION
 from twite.run.checkpoint import Checkpoint
+from twite.run.engine import Engine
 from twite.writing import WRITERS, compression_of
+from twite.writing.parquet import BYTES_A_ROW_GROUP, write_lines_as_parquet
+from twite.writing.parquet_joining import write_joined
 from twite.writing.record_lines import read_record_lines
 
 SETTINGS_VERSION = 1
-_POSTS_A_PART = 100_000
-_PART = re.compile(r"part-\d+\.parquet")
+_LONGEST_REJECT = 1 << 22
 
 
-class Result(NamedTuple):
-    """With `in_parts`, `path` is a folder of Parquet files."""
+@dataclass(frozen=True)
+class Result:
+    """One file. `path` also gives the work folder its name."""
 
     path: Path
     format: str
-    in_parts: bool = False
     overwrite: bool = False
 
-    @property
-    def settings(self) -> Path:
-        return self.path.with_name(self.path.name + SETTINGS_ENDING)
-
-    @property
-    def rejects(self) -> Path:
-        return self.path.with_name(self.path.name + REJECTS_ENDING)
-
-    def check_free(self, inputs: Sequence[str]) -> None:
-        if not self.in_parts or not self.path.is_dir():
-            check_free(self.path, inputs=inputs, overwrite=self.overwrite)
-        elif any(Path(each).resolve().is_relative_to(self.path.resolve()) for each in inputs):
-            raise TwiteError(f"{self.path} is also the input; name another folder")
-        elif not all(_PART.fullmatch(each.name) for each in self.path.iterdir()):
-            raise TwiteError(f"{self.path} holds other files; name another folder")
-        elif not self.overwrite and any(self.path.iterdir()):
-            raise TwiteError(f"{self.path} exists; name another folder, or pass --overwrite")
-        for companion, is_own in ((self.settings, _is_settings), (self.rejects, _is_rejects)):
-            check_free(companion, inputs=inputs, overwrite=True)
-            if companion.exists() and not is_own(companion):
-                raise TwiteError(
-                    f"{companion} is in the way, and Twite did not write it; move it, or name another -o"
-                )
+    def beside(self, ending: str) -> str:
+        return f"{self.path}{ending}"
 
     @property
     def replaces_something(self) -> bool:
-        return any(path.exists() for path in (self.path, self.settings, self.rejects))
+        return any(Path(self.beside(ending)).exists() for ending in ("", SETTINGS_ENDING, REJECTS_ENDING))
 
-    def publish(self, run: Checkpoint, summary: dict[str, Any]) -> None:
-        whole, rejects = self._converted(run), run.folder / "rejects.jsonl"
+    def check_free(self, inputs: Sequence[str]) -> None:
+        self._check_place(inputs)
+        for ending in (SETTINGS_ENDING, REJECTS_ENDING):
+            check_free(companion := Path(self.beside(ending)), inputs=inputs, overwrite=True)
+            if companion.exists():
+                check_own(Source(str(companion)))
+
+    def folder_for_parts(self, run: Checkpoint, *, restart: bool) -> str:
+        """Where the workers write, made ready."""
+        parts = run.folder / "parts"
+        if not run.pieces:
+            shutil.rmtree(parts, ignore_errors=True)
+        parts.mkdir(exist_ok=True)
+        return str(parts.absolute())
+
+    def publish(self, run: Checkpoint, summary: dict[str, Any], engine: Engine) -> None:
+        whole, settings = self._whole(run, engine), self._write_settings(run, summary)
+        self.check_free([])
+        copy_permissions(self.path, whole)
+        for new, ending in ((settings, SETTINGS_ENDING), (run.folder / "rejects.jsonl", REJECTS_ENDING)):
+            old = Path(self.beside(ending))
+            # Readable by those who could read both the result and the file that this replaces.
+            copy_permissions(self.path if self.path.exists() else old, new)
+            with suppress(OSError):
+                new.chmod(new.stat().st_mode & old.stat().st_mode)
+            new.replace(old) if new.stat().st_size else old.unlink(missing_ok=True)
+        if self.path.is_dir():
+            shutil.rmtree(run.folder / "replaced", ignore_errors=True)
+            self.path.replace(run.folder / "replaced")
+        whole.replace(self.path)
+
+    def _check_place(self, inputs: Sequence[str]) -> None:
+        check_free(self.path, inputs=inputs, overwrite=self.overwrite)
+
+    def _write_settings(self, run: Checkpoint, summary: dict[str, Any]) -> Path:
         settings = {
             "version": SETTINGS_VERSION,
             "record_version": RECORD_VERSION,
@@ -71,70 +87,63 @@ class Result(NamedTuple):
             **msgspec.structs.asdict(run.job),
             **summary,
         }
-        (run.folder / "settings.json").write_bytes(msgspec.json.format(msgspec.json.encode(settings)) + b"\n")
-        self.check_free([])
-        copy_permissions(self.path, whole)
-        for part in whole.iterdir() if self.in_parts else ():
-            copy_permissions(self.path / "part-00000.parquet", part)
-        for old, new in ((self.settings, run.folder / "settings.json"), (self.rejects, rejects)):
-            # Readable by those who could read both the result and the file that this replaces.
-            copy_permissions(self.path if self.path.exists() else old, new)
-            if old.exists():
-                with suppress(OSError):
-                    new.chmod(new.stat().st_mode & old.stat().st_mode)
-        (run.folder / "settings.json").replace(self.settings)
-        if rejects.stat().st_size:
-            rejects.replace(self.rejects)
-        else:
-            self.rejects.unlink(missing_ok=True)
-        if self.in_parts and self.path.exists():
-            shutil.rmtree(run.folder / "replaced", ignore_errors=True)
-            self.path.replace(run.folder / "replaced")
-        whole.replace(self.path)
+        (path := run.folder / "settings.json").write_bytes(
+            msgspec.json.format(msgspec.json.encode(settings)) + b"\n"
+        )
+        return path
 
-    def _converted(self, run: Checkpoint) -> Path:
-        if self.format == "jsonl" and not compression_of(self.path):
-            return run.linked
-        kept = run.job.reading["keep"]
-        with run.linked.open("rb") as lines:
-            posts = read_record_lines(lines, kept)
-            if not self.in_parts:
-                self._write(run.folder / "result", posts, kept)
-                return run.folder / "result"
-            parts = run.folder / "parts"
-            shutil.rmtree(parts, ignore_errors=True)
-            parts.mkdir()
-            for number in count():
-                first = list(islice(posts, 1))
-                if number and not first:
-                    break
-                self._write(
-                    parts / f"part-{number:05}.parquet", chain(first, islice(posts, _POSTS_A_PART - 1)), kept
-                )
-            return parts
-
-    def _write(self, path: Path, posts: Iterable[LinkedPost], kept: Sequence[str]) -> None:
+    def _whole(self, run: Checkpoint, engine: Engine) -> Path:
         from xopen import xopen
 
+        compression, kept, path = compression_of(self.path), run.job.reading["keep"], run.folder / "result"
+        if self.format == "jsonl" and not compression:
+            return run.linked
         with ExitStack() as stack:
+            lines = stack.enter_context(run.linked.open("rb"))
             file: IO[bytes] = stack.enter_context(path.open("wb"))
-            if not self.in_parts and (compression := compression_of(self.path)):
+            if compression:
                 file = stack.enter_context(xopen(file, "wb", threads=0, format=compression))
-            WRITERS[self.format](file, posts, kept)
-        with path.open("rb+") as file:
-            flush_to_disk(file)
+            if self.format == "parquet":
+                groups = engine.map(
+                    partial(_row_group, run.linked, kept), list(_row_groups(lines)) or [range(0)]
+                )
+                write_joined(file, (group for _, group in groups))
+            elif self.format == "jsonl":
+                shutil.copyfileobj(lines, file)
+            else:
+                WRITERS[self.format](file, read_record_lines(lines, kept), kept)
+        with path.open("rb+") as written:
+            flush_to_disk(written)
+        return path
 
 
-def _is_settings(path: Path) -> bool:
-    with suppress(msgspec.MsgspecError, RecursionError, ValueError, KeyError, TypeError):
-        settings = msgspec.json.decode(path.read_bytes())
-        if "twite" in settings["linker"]:
-            check_version(str(path), settings["version"], [SETTINGS_VERSION])
-            return True
-    return False
+def _row_groups(lines: IO[bytes]) -> Iterator[range]:
+    start, size = 0, lines.seek(0, 2)
+    while start < size:
+        end = lines.seek(min(start + BYTES_A_ROW_GROUP, size)) + len(lines.readline())
+        yield range(start, end)
+        start = end
 
 
-def _is_rejects(path: Path) -> bool:
-    with suppress(msgspec.MsgspecError, RecursionError, ValueError), path.open("rb") as file:
-        return bool(msgspec.json.decode(file.readline(1 << 22), type=Reject))
-    return False
+def _row_group(path: Path, kept: Sequence[str], place: range) -> bytes:
+    with path.open("rb") as lines:
+        lines.seek(place.start)
+        write_lines_as_parquet(group := io.BytesIO(), [lines.read(len(place))], kept)
+    return group.getvalue()
+
+
+def check_own(companion: Source) -> None:
+    """Refuse to replace a file of settings or rejects that Twite did not write."""
+    with (
+        companion.open() as file,
+        suppress(msgspec.MsgspecError, RecursionError, ValueError, KeyError, TypeError),
+    ):
+        if companion.path.endswith(REJECTS_ENDING):
+            msgspec.json.decode(file.readline(_LONGEST_REJECT), type=Reject)
+            return
+        if "twite" in (settings := msgspec.json.decode(file.read()))["linker"]:
+            check_version(companion.name, settings["version"], [SETTINGS_VERSION])
+            return
+    raise TwiteError(
+        f"{companion.name} is in the way, and Twite did not write it; move it, or name another -o"
+    )
