@@ -6,9 +6,9 @@ import os
 import signal
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
@@ -87,11 +87,9 @@ class _Pool(Executor):
         return pipe
 
 
-@contextmanager
-def process_pool(workers: int, *, long_jobs: bool = False) -> Iterator[Executor]:
-    """Workers start when needed, and one that dies fails only its own job. Leaving the block kills them."""
-    with _Pool(workers) as pool:
-        yield pool
+def process_pool(workers: int) -> Executor:
+    """Workers start when needed, and one that dies fails only its own job. Leaving its `with` kills them."""
+    return _Pool(workers)
 
 
 def _work(pipe: Connection) -> None:
