@@ -51,3 +51,13 @@ POSTS = [
 def write(path, posts=POSTS):
     path.write_text("".join(json.dumps(each) + "\n" for each in posts))
     return path
+
+
+def marked(id_, text, *mentions, **kept):
+    """A post with these mentions: each a spelling, its title or None, and perhaps further fields."""
+    spans = []
+    for spelling, title, *more in mentions:
+        start = text.index(spelling)
+        span = {"start": start, "end": start + len(spelling), "text": spelling, "title": title, "type": "PER"}
+        spans.append(span | {"form": "name", "confidence": 0.9 if title else 0} | dict(*more))
+    return {"id": str(id_), "text": text, "mentions": spans, **kept}

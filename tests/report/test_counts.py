@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.report.corpus import POSTS, post, write
+from tests.report.corpus import POSTS, marked, post, write
 from twite import TwiteError
 
 
@@ -14,8 +14,8 @@ def test_each_entity_has_a_key_and_addressees_are_apart(table):
     assert table("entity", "mentions", "posts", "authors", "addressed", "group_posts") == [
         ("Q8685", 4, 3, 3, 0, 6),
         ("=Delta", 2, 2, 2, 1, 6),
-        ("Q124739", 2, 2, 0, 0, 6),
-        ("Q1439", 2, 2, 0, 0, 6),
+        ("Q124739", 2, 2, None, 0, 6),
+        ("Q1439", 2, 2, None, 0, 6),
     ]
     assert "Retweets: 1. Repeated ids: 1." in table.remarks
 
@@ -100,7 +100,7 @@ def test_least_confidence(table):
 @pytest.mark.parametrize(
     ("question", "message"),
     [
-        ({"by": ["moood"]}, "unknown column 'moood'.*author.*mood, likes, day"),
+        ({"by": ["moood"]}, "unknown column 'moood'.*author.*mood, likes, minute"),
         ({"where": ["mood"]}, "COLUMN=VALUE"),
         ({"where": ["mood='bad' and likes>2"]}, "one condition"),
         ({"where": ["day>=02/06/2025"]}, "as in 2015-02-24"),
@@ -166,3 +166,36 @@ def test_suggestions_change_nothing_until_they_are_edited(twite, tmp_path):
         rows = rows.replace(old, new)
     (tmp_path / "mine.csv").write_text(rows)
     assert titles() == ["Paris, Texas", None, "NASA"]
+
+
+def test_hours_are_on_one_clock_and_years_are_whole(table):
+    times = ("2024-12-31T23:10:00Z", "2025-01-01T00:20:00+01:00", "2024-12-31T18:30:00-05:00")
+    posts = [post(str(at), "JFK", None, time) for at, time in enumerate(times)]
+    assert table("hour", "posts", "timezone", posts=posts, by="hour") == [("2024-12-31T23:00", 3, "UTC")]
+    assert table("hour", posts=posts[2:], by="hour") == [("2024-12-31T18:00",)]
+    assert table("year", "posts", posts=posts, by="year") == [("2024", 2), ("2025", 1)]
+    assert table("posts", posts=posts, where=["year=2025"]) == [(1,)]
+
+
+def test_an_entity_is_found_by_any_of_its_kinds(table):
+    kinds = {"kind": "businessperson", "other_kinds": ["politician"]}
+    posts = [marked(1, "Ann and Bo", ("Ann", "Ann A", kinds), ("Bo", "Bo B", {"kind": "actor"}))]
+    assert table("title", "kind", posts=posts, kinds="politician") == [("Ann A", "businessperson")]
+    assert table("title", posts=posts, kinds="actor") == [("Bo B",)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-o", "a.pdf"], "cannot tell the format"),
+        (["-o", "a.gexf", "--by", "mood"], "no groups"),
+        (["--audit", "--methods"], "one at a time"),
+        (["--methods", "-o", "a.csv"], ".txt"),
+        (["--compare", "mood", "--by", "day"], "leave out --by"),
+        (["--min-posts", "2"], "for a network"),
+        (["-o", "a.csv", "--suggest-merges", "a.csv"], "same file"),
+    ],
+)
+def test_options_that_do_not_go_together(report, arguments, message):
+    with pytest.raises(TwiteError, match=message):
+        report(*arguments)

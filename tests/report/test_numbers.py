@@ -55,5 +55,5 @@ def test_text_is_never_compared_in_their_place(matching, cells, condition, messa
 
 
 def test_the_user_can_name_the_decimal_mark(matching):
-    assert matching(["1,234", "30"], "n>100", decimal_mark=".") == ["1,234"]
-    assert matching(["1,234", "30"], "n>100", decimal_mark=",") == []
+    assert matching(["1,234", "30"], "n>100", decimal_mark="point") == ["1,234"]
+    assert matching(["1,234", "30"], "n>100", decimal_mark="comma") == []

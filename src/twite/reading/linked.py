@@ -23,11 +23,11 @@ from twite.records import RECORD_VERSION
 _MEMORY = "1GB"
 _MOST_THREADS = 4
 _LONGEST_LINE = f"maximum_object_size = {32 << 20}"
-_SAMPLED_POSTS = 10_000
-_OWN_COLUMNS = ("id", "text", "author", "created_at", "lang", "retweet", "row", "file")
+_SAMPLED_POSTS = _ROWS_AT_ONCE = 10_000
+_OWN_COLUMNS = ("id", "text", "author", "created_at", "lang", "retweet", "row", "file", "source_platform")
 _MENTIONS = """struct("start" bigint, "text" varchar, "type" varchar, qid varchar, title varchar,
     url varchar, confidence double, form varchar, kind varchar, lat double, lon double,
-    entity_id varchar)[]"""
+    entity_id varchar, other_kinds varchar[])[]"""
 
 
 class _LinkedFile(NamedTuple):
@@ -83,6 +83,24 @@ class LinkedCorpus:
     def rows(self, query: str, values: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         return self.database.execute(query, list(values)).fetchall()
 
+    def value(self, query: str, values: Sequence[object] = ()) -> Any:
+        return self.rows(query, values)[0][0]
+
+    def stream(self, query: str, values: Sequence[object] = ()) -> Iterator[tuple[Any, ...]]:
+        """Rows of any number. No other query may run until the last has been taken."""
+        result = self.database.execute(query, list(values))
+        while rows := result.fetchmany(_ROWS_AT_ONCE):
+            yield from rows
+
+    def store(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
+        """Make a table. It goes through Arrow, since DuckDB takes Python's values one at a time."""
+        import pyarrow as pa
+
+        self.rows(f"create or replace table {table} ({columns})")
+        if rows:
+            cells = {str(at): pa.array(column) for at, column in enumerate(zip(*rows, strict=True))}
+            self.database.from_arrow(pa.table(cells)).insert_into(table)
+
     def _column_types(self, file: _LinkedFile) -> dict[str, object]:
         if file.is_parquet:
             query = "select decode(value) from parquet_kv_metadata(?) where key = 'twite_record_version'"
@@ -92,7 +110,7 @@ class LinkedCorpus:
         else:
             query = f"""select coalesce(json_group_structure(json), '{{}}')
                         from (from read_ndjson_objects(?, {_LONGEST_LINE}) limit {_SAMPLED_POSTS})"""
-            types = json.loads(self.rows(query, [file.pattern])[0][0])
+            types = json.loads(self.value(query, [file.pattern]))
         if types and not {"text", "mentions"} <= set(types):
             raise TwiteError(f"{file.name} is not linked yet; run `twite link FILE -o linked.jsonl` first")
         return types

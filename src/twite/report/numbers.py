@@ -20,7 +20,7 @@ _MISSING = "'na', 'n/a', '#n/a', 'nan', 'null', 'none', '<na>', '-', '–', '—
 
 
 def is_number(corpus: LinkedCorpus, value: str) -> bool:
-    return corpus.rows("select number(lower(?), '.')", [value])[0][0] is not None
+    return corpus.value("select number(lower(?), '.')", [value]) is not None
 
 
 def compared(corpus: LinkedCorpus, cells: str, sign: str, value: str, mark: str | None, what: str) -> str:

@@ -1,16 +1,29 @@
-"""The report as one page that needs nothing else."""
+"""The report as one page that needs nothing else.
 
-import jinja2
+Its charts are SVG in shares of their width, with HTML for their labels, so that they fit any screen or paper.
+A plotting library's picture can only shrink whole, text and all.
+"""
+
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
 
 from twite.base.highlighting import COLOURS
 from twite.base.release import __version__
+from twite.errors import TwiteError
 from twite.geo.places import mentioned_places
-from twite.reading.linked import LinkedCorpus
-from twite.report import charts
-from twite.report.findings import Findings
-from twite.report.selection import Selection, remarks
+from twite.report.findings import SHOWN_GROUPS, Findings, Row
+from twite.report.maps import draw_maps
+from twite.report.merge_suggestions import likely_merges
+from twite.report.methods import draft_methods
+from twite.report.study import Study
+from twite.report.templates import template
+from twite.report.timeline import timeline
 
-_TOP_IN_THE_CHART = 10
+_NAMED_FILES, _SHOWN_MERGES = 3, 8
 _TYPE_NAMES = {
     "PER": "People",
     "LOC": "Places",
@@ -20,35 +33,53 @@ _TYPE_NAMES = {
 }
 
 
-def render(corpus: LinkedCorpus, selection: Selection, name: str) -> str:
-    findings = Findings(corpus)
-    top, timeline = findings.top_entities(), findings.timeline()
-    places, unplaced = mentioned_places(corpus, "(from mentions where not is_addressee)")
-    in_the_states = charts.within([place for place in places if place.state], charts.CONTIGUOUS_STATES)
-    maps = [charts.place_map(in_the_states, charts.CONTIGUOUS_STATES)] if in_the_states else []
-    elsewhere = sorted(set(places) - set(in_the_states), key=lambda place: (-place.posts, place.name))
-    maps += [charts.place_map(elsewhere, charts.WORLD)] if elsewhere else []
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader("twite.report", "."), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    pages.filters |= {"count": "{:,}".format, "share": "{:.1%}".format}
-    return pages.get_template("page.html").render(
-        name=name,
+def render(study: Study) -> str:
+    corpus, paths, selection, correction, remarks = study
+    findings, question = Findings(corpus), selection.question
+    mentioned = findings.places()
+    located = mentioned_places(corpus, "(from mentions where not is_addressee)")[0] if mentioned else []
+    places = [place for place in located if place.entity in mentioned]
+    shares = findings.shares(bool(correction)) if correction or selection.groups else []
+    apart = findings.apart() if question.compare else []
+    methods = None
+    with suppress(TwiteError):  # a file that came through a pipe has no settings
+        methods = draft_methods(corpus, paths, selection, correction)
+    return template("page.html").render(
+        name=", ".join(Path(path).name for path in paths[:_NAMED_FILES])
+        + ", …" * (len(paths) > _NAMED_FILES),
         version=__version__,
-        question=selection.question,
-        remarks=remarks(selection._replace(uses_time=timeline is not None)),
+        question=question,
+        grouped_by=selection.groups,
+        shown_groups=SHOWN_GROUPS,
+        remarks=remarks,
+        correction=correction,
         totals=findings.totals(),
-        coverage=findings.coverage(),
-        top=top,
-        top_chart=charts.top_chart(top[:_TOP_IN_THE_CHART]) if top else None,
-        timeline=timeline,
-        time_chart=charts.time_chart(timeline) if timeline and timeline.by_name else None,
-        maps=maps,
-        places=len(places),
-        unplaced=unplaced,
+        types=findings.types(),
+        top=findings.top_entities(),
+        shares=_runs(shares, "entity"),
+        share_axis=_round_up(max(row["share"], row.get("share_high") or 0) for row in shares),
+        apart=_runs(apart, "group_id"),
+        odds_axis=_round_up(row["log_odds_high"] for row in apart),
+        audit=_runs(findings.audit(), "entity"),
+        timeline=timeline(corpus, question.timezone),
+        places=places,
+        maps=draw_maps(places),
         pairs=findings.pairs(),
+        merges=likely_merges(corpus)[:_SHOWN_MERGES],
         addressed=findings.addressed(),
         unlinked=findings.unlinked(),
+        methods=methods,
         type_names=_TYPE_NAMES,
         colours=COLOURS,
     )
+
+
+def _runs(rows: list[Row], key: str) -> list[list[Row]]:
+    return [list(run) for _, run in groupby(rows, itemgetter(key))]
+
+
+def _round_up(values: Iterable[float]) -> float:
+    """The end of an axis."""
+    most = max(values, default=0) or 1
+    unit = 10.0 ** math.floor(math.log10(most))
+    return next(step * unit for step in (1, 2, 3, 4, 5, 6, 8, 10) if step * unit >= most)
