@@ -1,6 +1,5 @@
 """The examples in the docs, run in order in a copy of the examples folder, and the docs' links."""
 
-import gzip
 import os
 import pty
 import re
@@ -8,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -64,12 +62,7 @@ def test_shown_output_must_match():
 def test_examples(page, tmp_path, request):
     folder = shutil.copytree(ROOT / "examples", tmp_path / "examples")
     text = page.read_text()
-    if page.stem == "tutorial":
-        shared = request.getfixturevalue("shared")
-        shutil.copy(shared / "exports" / "kaggle-airline.csv", folder / "Tweets.csv")
-        with gzip.open(shared / "corpora" / "stocknet.jsonl.gz") as lines:
-            (folder / "stocknet.jsonl.gz").write_bytes(gzip.compress(b"".join(islice(lines, 1000))))
-    elif page.stem == "service":
+    if page.stem == "service":
         text = text.replace("http://127.0.0.1:8000/", str(request.getfixturevalue("client").base_url))
     elif page.stem == "python":
         pytest.importorskip("spacy", reason="needs the spacy extra")
