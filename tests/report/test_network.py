@@ -38,7 +38,7 @@ def test_the_edge_list(table):
     columns = ("source", "target", "source_title", "weight", "npmi")
     assert table(*columns, network="entities", types="LOC") == [("Q124739", "Q1439", "Q124739", 2, 1)]
     assert table(*columns, network="entities", min_posts=3) == []
-    assert table("npmi", network="entities", where="id=4") == [(1,)]
+    assert table("type", "npmi", network="entities", where="id=4") == [("Undirected", 1)]
 
 
 def test_limits(table, monkeypatch):

@@ -10,8 +10,8 @@ from twite.report.templates import template
 MOST_PAIRS = 50_000_000
 _NODE_FIELDS = dict.fromkeys(("title", "qid", "type", "kind"), "string")
 _NODE_FIELDS |= dict.fromkeys(("mentions", "posts", "authors"), "long")
-# Gephi finds the first three by these names.
-_EDGE_LIST = ("source", "target", "weight", "source_title", "target_title", "posts", "npmi")
+# Gephi finds the first four by these names.
+_EDGE_LIST = ("source", "target", "weight", "type", "source_title", "target_title", "posts", "npmi")
 _IN_ORDER = "order by posts desc, source, target"
 
 
@@ -28,7 +28,7 @@ def build_network(corpus: LinkedCorpus, of: str, fewest_posts: int = 1) -> None:
         f"""
         create table edges as
         select source, target, one.title as source_title, other.title as target_title, size as weight,
-               size as posts, round(if(size = total, 1,
+               'Undirected' as type, size as posts, round(if(size = total, 1,
                    ln(size::double * total / one.posts / other.posts) / ln(total / size)), 6) as npmi
         from ({pairs}) join nodes one on one.id = source join nodes other on other.id = target,
              (select count(*) as total from posts)
