@@ -41,6 +41,7 @@ def test_chance_and_retweets_are_no_difference(table, misses):
         ("US", "tell us about the US", 1),
         ("Beyoncé", "BEYONCÉ! Beyoncés", 1),
         ("Путин", "путин Путина", 1),
+        ("İzmir", "İzmir", 1),
         ("C++ (x)", "c++ (x) [", 1),
         ("O'Alt", "o’alt", 1),
     ],
@@ -48,6 +49,13 @@ def test_chance_and_retweets_are_no_difference(table, misses):
 def test_what_counts_as_an_occurrence(table, spelling, text, count):
     posts = [marked(1, f"é😀 {spelling} here", (spelling, "Ann Alt (writer)")), marked(2, text)]
     assert table("undetected", "example", posts=posts, audit=True) == [(count, text if count else None)]
+
+
+def test_a_post_with_very_many_mentions(table):
+    part = "Alt e\u0301👍🏽 alt "
+    spans = [{"start": len(part) * n, "text": "Alt", "title": "Ann Alt"} for n in range(300)]
+    posts = [{"id": "1", "text": part * 300, "mentions": spans}]
+    assert table("spellings", posts=posts, audit=True) == [("alt: 300",)]
 
 
 def test_a_spelling_inside_another_link_is_no_miss(table):

@@ -192,6 +192,7 @@ def test_an_entity_is_found_by_any_of_its_kinds(table):
         (["--audit", "--methods"], "one at a time"),
         (["--methods", "-o", "a.csv"], ".txt"),
         (["--compare", "mood", "--by", "day"], "leave out --by"),
+        (["--gold", "a [1]*.jsonl"], "its own gold"),
         (["--min-posts", "2"], "for a network"),
         (["-o", "a.csv", "--suggest-merges", "a.csv"], "same file"),
     ],

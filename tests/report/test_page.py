@@ -53,7 +53,7 @@ def test_the_totals_are_sums_of_the_table(written, report):
 
 def test_an_empty_corpus(written):
     assert "No entity is mentioned." in written([])
-    assert "No post has a time." in written([post("1", "JFK")])
+    assert "No post has a time." in written([{"text": "Ann", "mentions": [{"title": "Ann Alt"}]}])
 
 
 def timeline(written, times):

@@ -95,6 +95,8 @@ def report(files: tuple[str, ...], gold: Path | None, kb: Path | None, **options
         decimal_mark=_MARKS.get(options["decimal_mark"]),
     )
     _check(wanted, question, gold)
+    if gold and gold.resolve() in (Path(file).resolve() for file in files):
+        raise UsageError("the linked file cannot be its own gold; label a sample with `twite label`")
     for path in filter(None, (wanted.out, wanted.suggest_entities, wanted.suggest_merges)):
         check_free(path, inputs=[*files, *filter(None, (gold, question.merge))], overwrite=wanted.overwrite)
     with open_study(files, question, gold, kb, wanted.audit or wanted.ending in _PAGES) as study:

@@ -75,7 +75,8 @@ class LinkedCorpus:
             """
             create view all_posts as select rowid as post, * exclude (mentions) from loaded;
             create view all_mentions as
-            select *, coalesce(nullif(entity_id, ''), nullif(qid, ''), nullif(title, '')) as entity
+            select * replace (coalesce(start, 0) as start, coalesce(text, '') as text),
+                   coalesce(nullif(entity_id, ''), nullif(qid, ''), nullif(title, '')) as entity
             from (select rowid as post, unnest(mentions, recursive := true) from loaded)
             """
         )

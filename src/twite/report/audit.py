@@ -7,7 +7,7 @@ import regex
 
 from twite.reading.linked import LinkedCorpus
 from twite.report.counts import IDENTITY, Output, by_group
-from twite.report.occurrences import KEY, UNMARKED_POSTS, find_occurrences
+from twite.report.occurrences import KEY, find_occurrences
 from twite.report.selection import Selection
 
 _TOP_OVERALL, _TOP_OF_A_GROUP, _LARGEST_GROUPS = 30, 5, 12
@@ -87,7 +87,7 @@ def audit(corpus: LinkedCorpus) -> list[str]:
 
 
 def audit_table(corpus: LinkedCorpus, selection: Selection) -> Output:
-    source = f"(from audit left join {UNMARKED_POSTS} on post = example_at[1])"
+    source = "(from audit left join unmarked_posts on post = example_at[1])"
     columns = (*IDENTITY, *_COLUMNS, "text", "unmarked", "example_at[2]")
     order = "differs desc, sum(posts) over (partition by entity) desc, entity, group_id"
     header, rows = by_group(corpus, selection._replace(uses_time=False), source, columns, order)

@@ -4,7 +4,6 @@ from typing import Any
 
 from twite.reading.linked import LinkedCorpus
 from twite.report.audit import Example, missed_example
-from twite.report.occurrences import UNMARKED_POSTS
 from twite.report.unlinked import group_unlinked_names
 
 Row = dict[str, Any]
@@ -126,7 +125,7 @@ class Findings:
             )
             select shown.*, name, label, text, unmarked from shown
             join entities using (entity) join groups using (group_id)
-            left join {UNMARKED_POSTS} on post = example_at[1]
+            left join unmarked_posts on post = example_at[1]
             order by differs desc, all_missed desc, all_linked desc, entity, group_id
             """
         )

@@ -64,7 +64,7 @@ def growth_to_halve(linked: Stratum, others: Stratum) -> float | None:
 def _true_posts(stratum: Stratum, unlabelled_share: float) -> Estimate:
     posts, labelled, true, labels = stratum
     share = _ratio(true, labelled, unlabelled_share)
-    # Labelled posts are known, so a large sample is worth more. One post always stays in doubt.
+    # Labelled posts are known, so a large sample is worth more. The 1 keeps a whole group's width above 0.
     worth = labels * (posts + 1) / (posts + 1 - labelled)
     # Few distinct pairs occur among millions of rows, and the quantiles are slow.
     pairs, places = np.unique(share * worth + 1j * (1 - share) * worth, return_inverse=True)

@@ -14,31 +14,49 @@ _COMMON_ACRONYM, _COMMON_WORD = 4.8, 5.3
 _LENGTHS = range(2, 80)
 _LETTERS_PAST_ASCII = r"\x{c0}-\x{d6}\x{d8}-\x{f6}\x{f8}-\x{24f}\x{370}-\x{58f}\x{5d0}-\x{5ea}\x{620}-\x{64a}"
 _ADDRESSES = r"https?://\S+|www\.\S+|@[\w.]+|\b[ru]/\w+"
-# The text with its mentions blanked, and all else where it was.
-_UNMARKED = """array_to_string(list_transform(spans, lambda span, place:
+_SPANS = "list_sort(list_transform(mentions, lambda it: [it.start, it.start + len(it.text)]))"
+_BLANKED = """array_to_string(list_transform(spans, lambda span, place:
         text[if(place = 1, 0, spans[place - 1][2]) + 1 : span[1]] || repeat(chr(10), span[2] - span[1])), '')
-    || text[coalesce(spans[-1][2], 0) + 1 :]"""
-UNMARKED_POSTS = f"""(
-    select post, text, if(len(spans) > 0, {_UNMARKED}, text) as unmarked
-    from (select rowid as post, text,
-                 list_sort(list_transform(mentions, lambda it: [it.start, it.start + len(it.text)])) as spans
-          from loaded))"""
+    || text[spans[-1][2] + 1 :]"""
+# In DuckDB each cut of a text reads it from its start, so posts with more mentions are blanked in Python.
+_MOST_CUTS = 100
 
 
 def find_occurrences(corpus: LinkedCorpus, spellings: Iterable[str]) -> None:
     """Make `occurrences` (post, found, key, is_detected): in an unlinked name, or in no mention at all."""
+    _blank_mentions(corpus)
     corpus.rows(
         f"""
         create or replace table occurrences as
         select post, found, {KEY.format("found")} as key, is_detected from (
             select post, unnest(regexp_extract_all(unmarked, $1, 1)) as found, false as is_detected
-            from {UNMARKED_POSTS} semi join posts using (post)
+            from unmarked_posts semi join posts using (post)
             union all
             select post, unnest(regexp_extract_all(text, $1, 1)), true
             from all_mentions semi join posts using (post) where entity is null
         ) where found != ''
         """,
         [_pattern(spellings)],
+    )
+
+
+def _blank_mentions(corpus: LinkedCorpus) -> None:
+    """Make the view `unmarked_posts`, whose `unmarked` is the text with each mention blanked in its place."""
+    dense = []
+    query = f"select rowid, text, {_SPANS} from loaded where len(mentions) > {_MOST_CUTS}"
+    for post, text, spans in corpus.stream(query):
+        letters = list(text or "")
+        for start, end in (span for span in spans if None not in span):
+            letters[start:end] = "\n" * len(letters[start:end])
+        dense.append((post, "".join(letters)))
+    corpus.store("dense_posts", "post bigint, blanked varchar", dense)
+    corpus.rows(
+        f"""create or replace view unmarked_posts as
+            select post, text,
+                   case when len(spans) between 1 and {_MOST_CUTS} then {_BLANKED}
+                        else coalesce(blanked, text) end as unmarked
+            from (select rowid as post, text, {_SPANS} as spans from loaded)
+            left join dense_posts using (post)"""
     )
 
 
@@ -58,7 +76,7 @@ def _choice(spelling: str) -> str | None:
     is_word = spelling.isalpha() and zipf_frequency(spelling, "en") >= limit
     if is_word and spelling.islower():
         return None
-    words = (spelling if is_word else spelling.lower()).split()
+    words = (spelling if is_word or not spelling.isascii() else spelling.lower()).split()
     body = " ?".join(re.sub("['’]", "['’]", re.escape(word)) for word in words)
     before, after = (_edge(letter) for letter in (spelling[0], spelling[-1]))
     return f"{before[0]}(?{'' if is_word else 'i'}:{body}){after[1]}" if words else None

@@ -39,7 +39,7 @@ def group_unlinked_names(corpus: LinkedCorpus) -> None:
     names: dict[str, _Name] = defaultdict(_Name)
     for text, type_, size in corpus.rows(
         """select text, type, count(*) from sure_mentions
-           where entity is null and text not null and form is distinct from 'reply'
+           where entity is null and text != '' and form is distinct from 'reply'
            group by all order by 3 desc, 1, 2"""
     ):
         name = names[name_key(text)]
