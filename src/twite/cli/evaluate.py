@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 @click.argument("gold", type=PATH)
 @kb_option
 @linker_options
+@click.option(
+    "--context",
+    type=click.Choice(["collection", "post"]),
+    help="Learn first what all the gold's texts are about (default), or link each post by itself.",
+)
 @click.option("--predictions", type=PATH, metavar="FILE", help="Score these links, and run no linker.")
 @click.option("--errors", is_flag=True, help="List each error with its cause.")
 @json_option
@@ -42,7 +47,11 @@ def evaluate(
         predicted = read_predictions(predictions, [each.post for each in posts], opened)
         report = reports.evaluate(posts, predicted, opened, with_errors=errors)
     else:
-        report = reports.evaluate_linker(posts, Linker(opened, **options), with_errors=errors)
+        context = options.pop("context")
+        linker = Linker(opened, **options)
+        if context != "post":
+            linker = linker.adapted_to(each.post for each in posts)
+        report = reports.evaluate_linker(posts, linker, with_errors=errors)
     if wants_table(as_json):
         _print(report)
     else:

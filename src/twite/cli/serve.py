@@ -87,7 +87,9 @@ def label(
     with open_labelling(chosen, out, files) as labelling, listen(_LOOPBACK, port, None) as opened:
         if others := labelling.progress().others:
             note(f"{out} also keeps {others:,} other posts. Is --sample or --seed different?")
-        run(opened, linker, Recipe.of(linker), 1, note, labelling=labelling)
+        reads_again = sample and not any(source.is_stream for source in reader.sources)
+        adapted = linker.adapted_to(reader.again().posts(lambda _: None) if reads_again else chosen.posts)
+        run(opened, adapted, Recipe.of(linker), 1, note, labelling=labelling)
         done = labelling.progress()
         note(f"{done.accepted:,} of {done.posts:,} posts are in {out}, and {done.dropped:,} are dropped.")
 
