@@ -168,6 +168,16 @@ def test_predictions_for_other_posts_are_refused(tmp_path, small_kb, record, mes
         predictions(tmp_path, small_kb, record)
 
 
+def test_predictions_may_cover_a_larger_file_that_repeats_posts(tmp_path, small_kb):
+    ours = {"id": 1, "mentions": [{"start": 1, "end": 6, "qid": "Q76"}]}
+    lines = [{"id": 2, "text": "a"}, ours, {"id": 2, "text": "b"}, ours]
+    (path := tmp_path / "p.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    assert read_predictions(path, [GOLD], small_kb)[0].mentions == [Span(1, 6, qid="Q76")]
+    path.write_text("\n".join(map(json.dumps, [ours, {"id": 1, "mentions": []}])))
+    with pytest.raises(TwiteError, match="different lines"):
+        read_predictions(path, [GOLD], small_kb)
+
+
 @pytest.mark.parametrize("name", ["train/brian", "train/recent-en", "test/meij"])
 def test_agreement_with_the_independent_scorer(shared, tmp_path, name):
     def twite(*arguments):

@@ -1,6 +1,5 @@
 """Another linker's predictions, lined up with the gold posts."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,8 +28,7 @@ class _Prediction(msgspec.Struct):
 
 def read_predictions(path: Path, gold: Sequence[Post], kb: KnowledgeBase) -> list[Post]:
     """A post for each gold post: by id or, for lines without one, by position."""
-    decoder = msgspec.json.Decoder(_Prediction, strict=False)
-    lines = list(parsed_lines(path, lambda line, number: (number, decoder.decode(line))))
+    lines = _lines_for(path, gold)
     ids = [None if prediction.id is None else str(prediction.id) for _, prediction in lines]
     if not any(ids) and len(lines) != len(gold):
         raise TwiteError(
@@ -38,13 +36,9 @@ def read_predictions(path: Path, gold: Sequence[Post], kb: KnowledgeBase) -> lis
         )
     in_order = not any(ids) or ids == [post.id for post in gold]
     by_id = dict(zip(ids, lines, strict=True))
-    if not in_order and by_id.keys().isdisjoint(post.id for post in gold):
-        raise TwiteError(
-            f"no id in {path} is a gold post's: it starts with {ids[0]!r}, and the gold with {gold[0].id!r}"
-        )
-    if not in_order and len(by_id) < len(lines):
-        repeated = Counter(ids).most_common(1)[0][0]
-        raise TwiteError(f"{path} has several lines with the id {repeated!r}; give each post one line")
+    for post_id, (_, prediction) in zip(ids, lines, strict=True):
+        if not in_order and by_id[post_id][1] != prediction:
+            raise TwiteError(f"{path} has different lines with the id {post_id!r}; give each post one line")
     if all(prediction.mentions is None and prediction.predictions is None for _, prediction in lines):
         raise TwiteError(f'no line of {path} has "mentions" or "predictions"')
     posts = []
@@ -57,6 +51,22 @@ def read_predictions(path: Path, gold: Sequence[Post], kb: KnowledgeBase) -> lis
                 )
             posts.append(Post(post.text, post.id, mentions=_spans(prediction, kb)))
     return posts
+
+
+def _lines_for(path: Path, gold: Sequence[Post]) -> list[tuple[int, _Prediction]]:
+    """With their numbers. Lines for other posts are not kept, since gold may be a sample of a huge file."""
+    decoder, wanted = msgspec.json.Decoder(_Prediction, strict=False), {post.id for post in gold}
+    lines, other = [], None
+    for number, prediction in parsed_lines(path, lambda line, number: (number, decoder.decode(line))):
+        if prediction.id is None or str(prediction.id) in wanted:
+            lines.append((number, prediction))
+        else:
+            other = other or str(prediction.id)
+    if other and all(prediction.id is None for _, prediction in lines):
+        raise TwiteError(
+            f"no id in {path} is a gold post's: it starts with {other!r}, and the gold with {gold[0].id!r}"
+        )
+    return lines
 
 
 def _spans(prediction: _Prediction, kb: KnowledgeBase) -> list[Span]:
