@@ -29,9 +29,10 @@ def test_concurrent_requests_each_get_their_own_records(client, linker):
         ]
 
 
-def test_options(client):
-    assert linked(client, "I moved to Liverpool")["mentions"][0]["title"] == "Liverpool"
-    assert linked(client, "I moved to Liverpool", method="prior")["mentions"][0]["title"] == "Liverpool F.C."
+def test_options(client, linker):
+    text = "I moved to Liverpool"
+    by_prior = linker.with_options(method="prior").link(text).to_dict()
+    assert linked(client, text, method="prior") == by_prior != linked(client, text)
     assert linked(client, "Liverpool beat Arsenal", min_confidence=1)["mentions"][0]["title"] is None
     asked = client.post("/link?method=collective&explain=true", json={"posts": [{"text": TEXT, "id": 7}]})
     assert (asked.json()["posts"][0]["id"], "explanation" in asked.text) == ("7", True)

@@ -299,7 +299,7 @@ def test_buttons_keep_still_and_are_easy_to_tap(page, service, labelling, width)
 @pytest.mark.parametrize("browser_name", ["chromium"], indirect=True, scope="module")
 def test_the_command_keeps_all_through_a_kill(page, tmp_path):
     texts = [
-        "👩‍👩‍👧🎉 Barack Obama lands in Berlin with some old firm",
+        "👩‍👩‍👧🎉 Barack Obama lands in Berlin with some tiny shop",
         "<img src=x onerror=alert(1)> we love <b>Paris</b>",
         "נסענו אל Berlin בשבוע שעבר",
     ]
@@ -308,10 +308,10 @@ def test_the_command_keeps_all_through_a_kill(page, tmp_path):
     with started(*command, cwd=tmp_path) as client:
         tab = Tab(page, str(client.base_url))
         tab.press("]", "4", "a")
-        tab.answer("OLD")
+        tab.answer("TINY")
         expect(page.locator("#question")).to_contain_text("Which entity")
         tab.press("Escape", ".", "3", "u")
-        expect(tab.marks).to_have_text(["Obama", "Berlin", "old firm"])
+        expect(tab.marks).to_have_text(["Obama", "Berlin", "tiny shop"])
         tab.decide("Enter", then=(2, 1))
         expect(page.locator("#post")).to_have_text(texts[1])
         assert page.locator("#post img, #post b").count() == 0
@@ -330,5 +330,5 @@ def test_the_command_keeps_all_through_a_kill(page, tmp_path):
     assert [(texts[0][each["start"] : each["end"]], each["type"], each["title"]) for each in mentions] == [
         ("Obama", "MISC", "Barack Obama"),
         ("Berlin", "LOC", "Berlin"),
-        ("old firm", "ORG", None),
+        ("tiny shop", "ORG", None),
     ]

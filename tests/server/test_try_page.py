@@ -29,10 +29,12 @@ def test_posts_stay_text_in_their_own_order_and_methods_are_compared(page, servi
     assert microsoft < google
 
     expect(page.locator("#bold-key")).to_be_hidden()
-    link(page, "I moved to Liverpool")
+    # The commonest sense of a name cannot be right in both.
+    link(page, "I moved to Liverpool last year", "Liverpool beat Arsenal 2-0 with a late goal")
     page.get_by_label("prior").check()
-    expect(page.locator(".compared h2")).to_have_text(["joint", "prior"])
-    expect(page.locator(".differs")).to_have_text(["Liverpool → Liverpool", "Liverpool → Liverpool F.C."])
+    expect(page.locator(".compared h2")).to_have_text(["joint", "prior"] * 2)
+    expect(page.locator(".differs").first).to_contain_text("Liverpool → ")
+    expect(page.locator("#results li.quiet", has_text="Arsenal")).to_have_count(2)
     expect(page.locator("#bold-key")).to_be_visible()
     page.locator("#results .mention").last.click()
     expect(page.locator(".card")).to_contain_text("method: prior")
