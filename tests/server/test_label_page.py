@@ -261,8 +261,8 @@ def test_gold_that_is_edited_by_hand(tab, gold):
     line = json.dumps(record | {"mentions": record["mentions"][:0:-1]}) + "\n"
     gold.write_text(line + '{"text": \n')
     tab.page.reload()
-    tab.decide("Enter", then=(2, 1))
     expect(tab.problem).to_contain_text("gold.jsonl, line 2")
+    tab.decide("Enter", then=(2, 1))
     expect(tab.problem).to_contain_text("not saved")
     gold.write_text(line)
     tab.press("ArrowLeft")
