@@ -30,6 +30,8 @@ _PHRASE_END = re.compile(
 _PARTICIPLE = re.compile(r" [a-z]{2,}(?:ing|ed) (?=the |an? |[A-Z\d])")
 _ROLE_END = re.compile(r"[,;/]| and | & | turned ")
 _BORN = re.compile(r"\((?:born|b\.|died|d\.|fl\.|r\.) ")
+_YEARS = re.compile(r"\((?:c\. )?(\d{3,4}) ?[–-] ?(\d{3,4})\)$")
+_LIFESPANS = range(18, 111)
 _DEFINITION = re.compile(r"\b(?:is|was|are|were) (?:(?:one of )?the|an?) (.{3,120})")
 _LIFE_DATES = re.compile(r"\([^()]*(?:\bborn\b|\d{4}\)? ?[–-] ?(?:\d\d? )?[A-Z][a-z]+ .{0,4}\d{4})")
 _BRACKETS = re.compile(r"\([^()]*\)")
@@ -81,11 +83,17 @@ def category_of_phrase(phrase: str) -> Category:
 def category_of_description(description: str) -> Category:
     """Of a short description, such as "American actor (born 1970)"."""
     category = category_of_phrase(_BRACKETS.sub("", description).strip())
-    if category.type != _PERSON and _BORN.search(description):
+    has_lifespan = category == UNKNOWN and _has_lifespan(description)
+    if category.type != _PERSON and (has_lifespan or _BORN.search(description)):
         category = Category(_PERSON, 0)
-    if category in (UNKNOWN, Category(_PERSON, 0)) and (roles := roles_in(description)):
+    if category == Category(_PERSON, 0) and (roles := roles_in(description)):
         return Category(_PERSON, roles[0])
     return category
+
+
+def _has_lifespan(description: str) -> bool:
+    years = _YEARS.search(description)
+    return years is not None and int(years[2]) - int(years[1]) in _LIFESPANS
 
 
 @lru_cache(200_000)

@@ -41,7 +41,9 @@ _MATCHES = """
             join given_aliases on lower(alias) = lower(title) and source = 'redirect'
     ), best as (from found qualify row_number() over (partition by title order by doubt, id) = 1)
     -- A written title may lead to something else, as a singer's does to the band, so it sets no type.
-    select id, core.* replace (if(is_core or doubt < 4, type, null) as type) from best join core using (title)
+    select id, core.* replace (
+        if(is_core or doubt < 4, type, null) as type, if(is_core or doubt < 4, kinds, null) as kinds
+    ) from best join core using (title)
     qualify row_number() over (partition by id order by doubt, is_core desc, fame desc, title) = 1
 """
 _RELATED = """
