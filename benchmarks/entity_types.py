@@ -49,9 +49,7 @@ def main() -> None:
         print(f"{name}, {len(listed):,} listed entities")
         for what, pairs in (("type", types), ("kind", kinds)):
             agree = [given in right for given, right in pairs if given]
-            print(
-                f"  {len(agree) / len(pairs):.1%} get a {what}, and {sum(agree) / len(agree):.1%} agree"
-            )
+            print(f"  {len(agree) / len(pairs):.1%} get a {what}, and {sum(agree) / len(agree):.1%} agree")
 
 
 if __name__ == "__main__":

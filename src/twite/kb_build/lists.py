@@ -85,8 +85,8 @@ class Lists:
         for row in read_rows(LOCAL_NAMES):
             self._add_local(row, row["language"])
         for title, target in self.targets.items():
-            if entity := self._by_title.get(target):
-                self._add_title(entity, title)
+            if target in self._by_title:
+                self._add_title(self._by_title[target], title)
         self._demote_taken_names(vouched_for)
 
     def find(self, title: str, type_: str | None = None, qid: str | None = None) -> Listed | None:
