@@ -5,17 +5,16 @@
 LINKED is repeated with new ids. Each of its 30 stretches is a `source`, and its links stand in for gold.
 """
 
-import os
 import random
-import subprocess
 import sys
 import tempfile
+from contextlib import chdir
 from itertools import cycle, islice
 from pathlib import Path
 
 import msgspec
 
-from benchmarks.running import print_markdown
+from benchmarks.running import print_markdown, run_twite
 
 REPORTS = [
     "-o counts.csv",
@@ -42,21 +41,16 @@ def write_posts(linked, folder, size):
                 file.write(msgspec.json.encode(post) + b"\n")
 
 
-def measure(options, folder):
-    """Seconds of CPU time, over all threads, and the peak megabytes."""
-    command = [sys.executable, "-m", "twite", "report", "linked.jsonl", "--overwrite", *options.split()]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024
+def measure(options):
+    run = run_twite("report", "linked.jsonl", "--overwrite", *options.split())
+    return run.cpu_seconds, round(run.peak_megabytes)
 
 
 def main(linked, size=1_000_000):
     with tempfile.TemporaryDirectory() as folder:
         write_posts(Path(linked), Path(folder), int(size))
-        rows = ((f"`{options}`", *measure(options, folder)) for options in REPORTS)
+        with chdir(folder):
+            rows = [(f"`{options}`", *measure(options)) for options in REPORTS]
         print_markdown(f"{int(size):,} posts", ("Options", "CPU seconds", "Peak MB"), rows)
 
 

@@ -28,7 +28,8 @@ def test_the_paragraph_follows_the_settings_and_the_report(report, linked):
     assert "with Twite 0.1.0 (method prior, tagger dictionary)" in report.printed
     assert "not corrected" in report.printed
     assert "context" not in report.printed
-    change_settings(linked, lambda each: each["linker"].update(context="collection", min_confidence=0.6))
+    change_settings(linked, lambda each: each["linker"].update(min_confidence=0.6))
+    change_settings(linked, lambda each: each.update(context="collection"))
     report("--methods", "--count-once", "--gold", RELEASED / "gold.jsonl", "-o", "m.txt", path=linked)
     draft = Path("m.txt").read_text()
     for part in ("served as context", "confidence of 0.6", "counted once", "prediction-powered", "recall of"):

@@ -76,6 +76,10 @@ def test_a_span_of_minutes_keeps_its_first_and_last_post(written):
     assert "Posts per minute" in text
 
 
+def test_a_few_posts_over_a_week_are_counted_by_day(written):
+    assert timeline(written, [f"2025-02-0{day}T12:00:00" for day in (1, 1, 3, 6)])[1] == "2, 0, 1, 0, 0, 1"
+
+
 def test_a_wrong_date_is_left_out_and_told(written):
     text, bars = timeline(written, ["2020-01-01", "2020-01-03", "0001-01-01", "1970-01-01", None])
     assert bars == "1, 0, 1"

@@ -30,13 +30,13 @@ class _Linker(msgspec.Struct, frozen=True):
     entities: Any = None
     model: Any = None
     min_confidence: float | None = None
-    context: str | None = None
 
 
 class _Settings(msgspec.Struct):
     linker: _Linker
     counts: dict[str, Any] = {}
     reading: dict[str, Any] = {}
+    context: str | None = None
 
 
 def _settings_of(corpus: LinkedCorpus, paths: Sequence[str]) -> list[_Settings]:
@@ -90,9 +90,9 @@ def _linking(settings: _Settings) -> str:
         f"with Twite {linker.twite} (method {linker.method}, tagger {linker.tagger}), using {source} "
         f"({kb.entities:,} entities, build {kb.build_id} of {kb.built_at[:10]})."
     ]
-    if linker.method == "collective" or linker.context == "collection":
+    if linker.method == "collective" or settings.context == "collection":
         said.append("The other posts of the collection served as context for each post.")
-    elif linker.context == "post":
+    elif settings.context == "post":
         said.append("Each post was linked on its own.")
     if languages := settings.reading.get("lang"):
         said.append(f"Only posts in these languages were read: {', '.join(map(str, languages))}.")

@@ -7,7 +7,7 @@ from twite.reading.linked import LinkedCorpus
 from twite.report.selection import mixes_clocks, time_in
 
 _TOP = 6
-_MOST_BARS = 180
+_FEWEST_BARS, _MOST_BARS = 4, 180
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800, "month": 2_630_000}
 _FORMATS = {"second": "%H:%M:%S", "minute": "%H:%M", "hour": "%d %b %H:00", "month": "%b %Y", "year": "%Y"}
 # A time is taken for a mistake if it is this many times further out than the middle nine tenths are wide.
@@ -44,11 +44,10 @@ def timeline(corpus: LinkedCorpus, zone: str | None) -> Timeline | None:
         return None
     reach = min(_FAR * max(high - low, _LEAST_WIDTH), timedelta(days=36_500))
     left_out = corpus.value("delete from times where time not between ? and ?", [low - reach, high + reach])
-    ((first, last, has_hours),) = corpus.rows(
-        "select min(time), max(time), bool_or(time != date_trunc('day', time)) from times"
+    ((first, last, posts, has_hours),) = corpus.rows(
+        "select min(time), max(time), count(time), bool_or(time != date_trunc('day', time)) from times"
     )
-    periods = (name for name, size in _SECONDS.items() if (last - first).total_seconds() < _MOST_BARS * size)
-    period = next((name for name in periods if has_hours or _SECONDS[name] >= _SECONDS["day"]), "year")
+    period = _period((last - first).total_seconds(), posts, has_hours)
     query = f"select generate_series(date_trunc('{period}', ?::timestamp), ?, interval 1 {period})"
     starts = corpus.value(query, [first, last])
     start = f"date_trunc('{period}', time)::timestamp"
@@ -66,3 +65,11 @@ def timeline(corpus: LinkedCorpus, zone: str | None) -> Timeline | None:
     return Timeline(
         period, clock, (first.date(), last.date()), starts, all_posts, by_name, without_time, left_out
     )
+
+
+def _period(span: float, posts: int, has_hours: bool) -> str:
+    """The shortest that fits, unless most of its bars would be empty and a longer one still gives several."""
+    bars = {name: span / size for name, size in _SECONDS.items() if has_hours or size >= _SECONDS["day"]}
+    fitting = [name for name, count in bars.items() if count < _MOST_BARS] or ["year"]
+    is_sparse = len(fitting) > 1 and bars[fitting[0]] > posts / 2 and bars[fitting[1]] >= _FEWEST_BARS
+    return fitting[is_sparse]
