@@ -50,8 +50,8 @@ def main(linked, size=1_000_000):
     with tempfile.TemporaryDirectory() as folder:
         write_posts(Path(linked), Path(folder), int(size))
         with chdir(folder):
-            rows = [(f"`{options}`", *measure(options)) for options in REPORTS]
-        print_markdown(f"{int(size):,} posts", ("Options", "CPU seconds", "Peak MB"), rows)
+            rows = ((f"`{options}`", *measure(options)) for options in REPORTS)
+            print_markdown(f"{int(size):,} posts", ("Options", "CPU seconds", "Peak MB"), rows)
 
 
 if __name__ == "__main__":
