@@ -25,8 +25,8 @@ def lines_of_posts(count):
 
 def outcome(name):
     settings = json.loads(Path(f"{name}.settings.json").read_text())
-    shared = {key: value for key, value in settings.items() if key not in ("finished_at", "engine")}
-    return pq.read_table(name).to_pylist(), Path(f"{name}.rejects.jsonl").read_text(), shared
+    del settings["finished_at"]
+    return pq.read_table(name).to_pylist(), Path(f"{name}.rejects.jsonl").read_text(), settings
 
 
 def family(process):

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from tests.run import clusters
 from twite.reading.reader import PostReader
 from twite.run import cutting, feeding, ray_engine
 from twite.run.engine import Engine
@@ -63,11 +64,9 @@ def small_parts(monkeypatch):
 
 def outcome(link, name, *options):
     link("in", "-o", name, *QUICK, *options, status=3)
-    settings = json.loads(Path(f"{name}.settings.json").read_text())
-    shared = {key: value for key, value in settings.items() if key not in ("finished_at", "engine")}
+    posts, rejects, settings = clusters.outcome(name)
     # The parser's own words for a broken line depend on whether it has seen the next one.
-    rejects = re.sub(r"valid JSON \(.*?\)", "", Path(f"{name}.rejects.jsonl").read_text())
-    return pq.read_table(name).to_pylist(), rejects, shared
+    return posts, re.sub(r"valid JSON \(.*?\)", "", rejects), settings
 
 
 @pytest.mark.parametrize(("files", "is_cut"), INPUTS.values(), ids=INPUTS)

@@ -32,7 +32,7 @@ _OWN_NAMES = (
 
 
 class Job(msgspec.Struct):
-    """All that decides a run's result, as the settings file has it."""
+    """All that must stay the same for a run to go on. The settings file has it too."""
 
     linker: dict[str, Any]
     inputs: list[dict[str, Any]]

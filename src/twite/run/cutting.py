@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING
 
 from twite.base.files import COMPRESSED_ENDINGS
+from twite.errors import TwiteError
 from twite.reading.parts import Reject, Tally, read_part
 from twite.reading.plans import Plan
 from twite.reading.reader import PostReader
@@ -25,8 +26,12 @@ _LARGEST_SHARE = 1 / 8
 _BYTES_A_POST = 250
 
 
-class CannotCutError(Exception):
+class CannotCutError(TwiteError):
     """The input is odd or damaged in a way that only one reader, going from its start, can judge."""
+
+    def __str__(self) -> str:
+        # Users see it only in the second pass.
+        return "the input has changed or become unreadable since it was first read"
 
 
 @dataclass

@@ -63,10 +63,10 @@ def _outcome(
         os.environ.update({name: value}) if value else os.environ.pop(name, None)
     try:
         return function(*arguments)
-    except TwiteError as error:
-        return TwiteError(f"on a Ray worker: {error}")
     except (CannotCutError, OSError) as error:
         return error
+    except TwiteError as error:
+        return TwiteError(f"on a Ray worker: {error}")
 
 
 @contextmanager

@@ -105,7 +105,7 @@ def checksum_of(source: Source) -> str | None:
 
 def is_pipe(source: Source) -> bool:
     """It can be read only once, or only by this process."""
-    return source.is_stream or source.path.startswith("/dev/stdin")
+    return source.is_stream or source.path.startswith(("/dev/stdin", "/proc/self/"))
 
 
 def absolute(path: str) -> str:

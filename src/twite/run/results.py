@@ -87,6 +87,7 @@ class Result:
             **msgspec.structs.asdict(run.job),
             **summary,
         }
+        del settings["engine"]  # it changes nothing in the result
         (path := run.folder / "settings.json").write_bytes(
             msgspec.json.format(msgspec.json.encode(settings)) + b"\n"
         )
