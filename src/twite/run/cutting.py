@@ -2,8 +2,10 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING
+from functools import lru_cache
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from twite.base.files import COMPRESSED_ENDINGS
 from twite.errors import TwiteError
@@ -34,15 +36,27 @@ class CannotCutError(TwiteError):
         return "the input has changed or become unreadable since it was first read"
 
 
+class RowRange(NamedTuple):
+    """Of Parquet, counted from the start of these row groups."""
+
+    groups: range
+    start: int
+    stop: int
+
+
+# What a worker reads for itself: a range of bytes, of rows, or with `None` the whole file. Lines of a
+# compressed file can be reached only from its start, so they are sent as bytes.
+Content = range | RowRange | None | bytes
+
+
 @dataclass
 class Part:
-    """`content` is lines or rows that come with it, or what its worker reads from the file: a range of
-    bytes or row groups, or with `None` all of it. It ends at `position` among the bytes of all inputs."""
+    """It ends at `position` among the bytes of all inputs."""
 
     source: Source
     plan: Plan
     is_one_of_many: bool
-    content: "bytes | pa.RecordBatch | range | None"
+    content: Content
     position: int
     is_first: bool
     first_row: int = 1
@@ -66,17 +80,18 @@ class Part:
                 self.lines_read = tally.rows
 
     def _blocks(self) -> Iterator["bytes | pa.RecordBatch | None"]:
-        if not isinstance(self.content, range):
+        if isinstance(self.content, RowRange):
+            yield from _walk_in(self.source, self.content.groups).between(
+                self.content.start, self.content.stop
+            )
+        elif isinstance(self.content, range):
+            with self.source.open() as file:
+                stream = self.source.unpacked(file)
+                start, end = (_record_start(stream, at) for at in (self.content.start, self.content.stop))
+                stream.seek(start)
+                yield stream.read(end - start)
+        else:
             yield self.content
-            return
-        with self.source.open() as file:
-            if self.plan.format == "parquet":
-                yield from _row_batches(file, POSTS_A_JOB, self.content)
-                return
-            stream = self.source.unpacked(file)
-            start, end = (_record_start(stream, at) for at in (self.content.start, self.content.stop))
-            stream.seek(start)
-            yield stream.read(end - start)
 
 
 def part_size(sources: Sequence[Source]) -> int:
@@ -99,11 +114,10 @@ def parts_of(reader: PostReader, *, on_cluster: bool) -> Iterator[Part]:
         before += source.size
 
 
-def _cut(
-    source: Source, plan: Plan, size: int, largest: float
-) -> Iterator[tuple["bytes | pa.RecordBatch | range | None", float]]:
+def _cut(source: Source, plan: Plan, size: int, largest: float) -> Iterator[tuple[Content, float]]:
     """Each content, and the share of the file that is done with it. A `size` of 0 is for one machine."""
-    total, posts = source.size, max(min(size, _LARGEST_BLOCK) // _BYTES_A_POST, POSTS_A_JOB)
+    total = source.size
+    posts = POSTS_A_JOB * max(min(size, _LARGEST_BLOCK) // (_BYTES_A_POST * POSTS_A_JOB), 1)
     is_packed = bool(source.member) or source.path.lower().endswith(COMPRESSED_ENDINGS)
     if total <= largest and (total <= size or is_packed or not plan.can_be_cut):
         yield None, 1
@@ -121,36 +135,54 @@ def _cut(
 
 def _cut_rows(
     file: IO[bytes], total: int, size: int, largest: float, posts: int
-) -> Iterator[tuple["pa.RecordBatch | range", float]]:
+) -> Iterator[tuple[RowRange, float]]:
     import pyarrow.parquet as pq
 
     try:
         about = pq.read_metadata(file)
     except (OSError, ValueError) as error:
         raise CannotCutError from error
-    rows = [about.row_group(group).num_rows for group in range(about.num_row_groups)]
-    bytes_a_row, done = total / max(about.num_rows, 1), 0
-    if max(rows, default=0) * bytes_a_row > largest:
-        for batch in _row_batches(file, posts, range(len(rows))):
-            yield batch, (done := done + len(batch)) / about.num_rows
-        return
-    first = taken = 0
-    for end, count in enumerate(rows, 1):
-        done, taken = done + count, taken + count
-        if taken * max(bytes_a_row, _BYTES_A_POST) >= size or end == len(rows):
-            yield range(first, end), done / max(about.num_rows, 1)
-            first, taken = end, 0
+    bytes_a_row = total / max(about.num_rows, 1)
+    first = taken = done = 0
+    for end in range(1, about.num_row_groups + 1):
+        taken += about.row_group(end - 1).num_rows
+        if taken >= max(size / max(bytes_a_row, _BYTES_A_POST), POSTS_A_JOB) or end == about.num_row_groups:
+            step = taken if taken * bytes_a_row <= largest else posts
+            for start in range(0, taken, max(step, 1)):
+                stop = min(start + step, taken)
+                yield RowRange(range(first, end), start, stop), (done + stop) / about.num_rows
+            first, taken, done = end, 0, done + taken
 
 
-def _row_batches(file: IO[bytes], rows: int, groups: range) -> Iterator["pa.RecordBatch"]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
+class _RowWalk:
+    """Row groups can be entered only at their start, so a worker keeps its place for its next part."""
 
-    try:
-        table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-        yield from table.iter_batches(rows, list(groups), use_threads=False)
-    except (pa.ArrowException, OSError) as error:
-        raise CannotCutError from error
+    def __init__(self, source: Source, groups: range) -> None:
+        self._source, self._groups = source, groups
+        self._batches, self._place = self._from_start(), 0
+
+    def between(self, start: int, stop: int) -> Iterator["pa.RecordBatch"]:
+        """The batches that begin there."""
+        if self._place > start:
+            self._batches, self._place = self._from_start(), 0
+        while self._place < stop:
+            place, batch = self._place, next(self._batches, None)
+            if batch is None:
+                raise CannotCutError
+            self._place += len(batch)
+            if place >= start:
+                yield batch
+
+    def _from_start(self) -> Iterator["pa.RecordBatch"]:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        with self._source.open() as file, suppress(pa.ArrowException, OSError):
+            table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+            yield from table.iter_batches(POSTS_A_JOB, list(self._groups), use_threads=False)
+
+
+_walk_in = lru_cache(1)(_RowWalk)
 
 
 def _line_blocks(stream: io.BufferedReader, lines: int) -> Iterator[bytes]:
