@@ -68,6 +68,7 @@ def test_the_guides_recipe(library, tmp_path):
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_LOCAL_HOSTNAME": "localhost",
         "PYSPARK_PYTHON": sys.executable,
+        "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",  # so that Java starts sooner
         "PYSPARK_SUBMIT_ARGS": "--master local[1] --conf spark.ui.enabled=false pyspark-shell",
         "HF_HUB_OFFLINE": "1",
         "HF_HOME": str(tmp_path / "cache"),

@@ -5,9 +5,10 @@ import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import filelock
 import msgspec
@@ -15,6 +16,7 @@ import msgspec
 from twite.base.files import UNFINISHED_ENDING, flush_to_disk
 from twite.base.versions import check_version
 from twite.errors import TwiteError
+from twite.run.engine import Engine
 from twite.run.feeding import Piece, checksum_after
 from twite.run.linking import Linked
 from twite.run.recipe import difference
@@ -70,6 +72,22 @@ class _State(msgspec.Struct):
     checksum: int = 0
 
 
+class _Move(NamedTuple):
+    linked: Linked
+    start: int
+    end: int
+    checksum: int
+
+
+def _move_into(path: Path, move: _Move) -> None:
+    if move.linked.file:
+        with open(move.linked.file, "rb") as lines, path.open("rb+") as file:
+            file.seek(move.start)
+            shutil.copyfileobj(lines, file)
+            flush_to_disk(file)
+        os.remove(move.linked.file)
+
+
 class Checkpoint:
     def __init__(self, folder: Path, job: Job, *, restart: bool) -> None:
         self.folder, self.job, self.linked = folder, job, folder / "linked.jsonl"
@@ -94,23 +112,24 @@ class Checkpoint:
             raise self._refusal("the input has changed; put that back, or")
         return remaining
 
-    def record(self, results: Iterable[tuple[Piece, Linked]]) -> None:
+    def record(self, results: Iterable[tuple[Piece, Linked]], engine: Engine) -> None:
+        """The workers also move their lines into the one file, once it is known where those go."""
         state = self._state
         with self.linked.open("ab") as file:
-            file.seek(file.truncate(state.size))
+            file.truncate(state.size)
+
+        def moves() -> Iterator[_Move]:
+            end, checksum = state.size, state.checksum
             for piece, linked in results:
-                if linked.file:
-                    with open(linked.file, "rb", buffering=0) as lines:
-                        shutil.copyfileobj(lines, file)
-                    os.remove(linked.file)
-                    state.size = file.tell()
-                state.pieces, state.checksum = state.pieces + 1, checksum_after(piece, state.checksum)
-                self.counts.update(linked.counts)
-                between = min(max(_SHARE_BETWEEN * self.saved_posts, _FEWEST_BETWEEN), _MOST_BETWEEN)
-                if self.counts["posts"] >= self.saved_posts + between:
-                    flush_to_disk(file)
-                    self._save()
-            flush_to_disk(file)
+                start, end = end, end + (os.path.getsize(linked.file) if linked.file else 0)
+                yield _Move(linked, start, end, checksum := checksum_after(piece, checksum))
+
+        for move, _ in engine.map(partial(_move_into, self.linked), moves()):
+            state.pieces, state.size, state.checksum = state.pieces + 1, move.end, move.checksum
+            self.counts.update(move.linked.counts)
+            between = min(max(_SHARE_BETWEEN * self.saved_posts, _FEWEST_BETWEEN), _MOST_BETWEEN)
+            if self.counts["posts"] >= self.saved_posts + between:
+                self._save()
 
     def _save(self) -> None:
         with (self.folder / "state.new").open("wb") as file:

@@ -114,7 +114,9 @@ class Run:
             task, pieces = self._prepare(keep, progress)
             jobs = saved.after_done(filter(None, pieces))
             task = replace(task, folder=folder, as_parquet=self.on_cluster)
-            saved.record(self._link(task, jobs, progress, saved.saved_posts))
+            # A cluster's parts stay where they are.
+            mover = Engine() if self.on_cluster else self.engine
+            saved.record(self._link(task, jobs, progress, saved.saved_posts), mover)
 
     def _prepare(
         self, on_reject: Callable[[Reject], object], progress: Progress, *, is_live: bool = False
