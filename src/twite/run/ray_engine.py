@@ -99,9 +99,12 @@ def _start_locally(ray: Any, workers: int, quiet: dict[str, Any]) -> None:
     # Ray's API server asks cloud metadata addresses where it is. It starts even with the dashboard and
     # usage reporting off, and no public setting stops it. A count of 0 TPUs saves another such question.
     with mock.patch("ray._private.node.Node.start_api_server"):
-        ray.init(
-            "local", num_cpus=workers, num_gpus=0, resources={"TPU": 0}, include_dashboard=False, **quiet
-        )
+        try:
+            ray.init(
+                "local", num_cpus=workers, num_gpus=0, resources={"TPU": 0}, include_dashboard=False, **quiet
+            )
+        except Exception as error:  # on a busy machine, Ray gives up with a bare Exception
+            raise TwiteError(f"Ray did not start: {error}") from error
 
 
 def _check_reachable(address: str) -> None:
