@@ -1,41 +1,25 @@
-"""The accuracy and calibration of `joint` on the test sets, with three KBs, and its plot.
+"""The accuracy and calibration of `joint` on the test sets, and their plot.
 
 python -m benchmarks.accuracy
+
+The links are left in work/, so that another scorer can check them.
 """
 
-import shutil
-import tempfile
-from pathlib import Path
-
-import duckdb
 import matplotlib.pyplot as plt
 import numpy as np
 
+from benchmarks.gold_sets import TITLES, linked_set, scored
 from benchmarks.running import print_markdown
-from training.paths import REPOSITORY, SAMPLE_KB, SHARED, WORK
-from twite import Linker
+from training.paths import REPOSITORY, SAMPLE_KB, WORK
+from twite import LinkedPost, Linker
 from twite.base import packaged
 from twite.evaluation.calibration import judged_links
-from twite.evaluation.gold import read_gold
-from twite.evaluation.report import Report, evaluate_linker
-from twite.kb.store import KnowledgeBase
-from twite.kb_build.compile import compile_kb
+from twite.evaluation.gold import GoldPost
+from twite.evaluation.report import Report
+from twite.writing.record_lines import record_line
 
-SETS = {
-    "TweekiGold": SHARED / "gold/test/tweekigold.jsonl",
-    "NEEL 2016": SHARED / "gold/test/neel2016.jsonl",
-    "Meij": SHARED / "gold/test/meij.jsonl",
-}
-SCALED_KB = WORK / "sample-kb-times-40"
-
-
-def build_scaled_kb() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for table in ("entities", "links", "classes"):
-            shutil.copyfile(SHARED / "kb" / f"{table}.parquet", Path(folder) / f"{table}.parquet")
-        aliases = duckdb.read_parquet(str(SHARED / "kb" / "aliases.parquet"))
-        aliases.select("* replace (count * 40 as count)").write_parquet(f"{folder}/aliases.parquet")
-        compile_kb(Path(folder), SCALED_KB)
+HEADER = ("P", "R", "F1", "95% interval", "Candidate recall", "Calibration error")
+Linked = tuple[list[GoldPost], list[LinkedPost]]
 
 
 def figures(report: Report) -> list[object]:
@@ -51,40 +35,24 @@ def figures(report: Report) -> list[object]:
     ]
 
 
-def plot(kb: KnowledgeBase) -> None:
+def plot(results: dict[str, Linked], linker: Linker) -> None:
     figure, (curves, calibration) = plt.subplots(1, 2, figsize=(10, 4.2), layout="constrained")
-    for name in ("TweekiGold", "NEEL 2016"):
-        gold = read_gold(SETS[name], kb)
-        default = evaluate_linker(gold, Linker(kb))
-        assert default.links
-        linked = list(Linker(kb, min_confidence=0.02).link_many(each.post for each in gold))
-        judged = judged_links(gold, linked, handles=default.scores_handles)
+    for name, (gold, linked) in results.items():
+        report = scored(gold, linked, linker)
+        assert report.links
+        judged = judged_links(gold, linked, handles=report.scores_handles)
         confidence, is_right = np.array(sorted(judged, key=lambda link: -link[0])).T
         right = is_right.cumsum()
-        (line,) = curves.plot(
-            100 * right[30:] / default.links.wanted,
-            (100 * right / np.arange(1, len(right) + 1))[30:],
-            label=name,
-        )
-        curves.plot(default.links.recall, default.links.precision, "o", color=line.get_color())
-        bins = [np.minimum(confidence * 5, 4).astype(int) == number for number in range(5)]
-        calibration.plot(
-            [confidence[each].mean() for each in bins],
-            [is_right[each].mean() for each in bins],
-            "o-",
-            label=name,
-        )
-    curves.set(
-        xlabel="Recall, %",
-        ylabel="Precision, %",
-        xlim=(0, 100),
-        ylim=(50, 101),
-        title="As --min-confidence falls (dots: the default)",
-    )
-    calibration.plot([0, 1], [0, 1], ":", color="grey")
-    calibration.set(
-        xlabel="Mean confidence, in five bins", ylabel="Share of links that are right", title="Calibration"
-    )
+        recall, precision = 100 * right / report.links.wanted, 100 * right / np.arange(1, len(right) + 1)
+        curves.plot(recall[30:], precision[30:], "-o", markevery=[-1], label=TITLES[name])
+        fifths = np.array_split(np.arange(len(confidence)), 5)
+        means = ([values[each].mean() for each in fifths] for values in (confidence, is_right))
+        calibration.plot(*means, "o-", label=TITLES[name])
+    curves.set(xlabel="Recall, %", ylabel="Precision, %", xlim=(0, 100), ylim=(60, 101))
+    curves.set_title("As --min-confidence falls to the default (dots)")
+    calibration.plot([0.4, 1], [0.4, 1], ":", color="grey")
+    calibration.set(xlabel="Mean confidence of each fifth of the links", ylabel="Share that are right")
+    calibration.set_title("Calibration")
     for axes in (curves, calibration):
         axes.grid(alpha=0.3)
         axes.legend(loc="lower left" if axes is curves else "upper left")
@@ -92,26 +60,21 @@ def plot(kb: KnowledgeBase) -> None:
 
 
 def main() -> None:
-    if not SCALED_KB.exists():
-        build_scaled_kb()
-    sample = KnowledgeBase(SAMPLE_KB)
-    linkers = {
-        "Sample KB": Linker(sample),
-        "Sample KB, anchors times 40": Linker(SCALED_KB),
-        "Built-in KB": Linker(packaged.BUILTIN_KB),
-        "Sample KB, gold spans": Linker(sample, tagger="given"),
-    }
-    print_markdown(
-        "joint",
-        ("Set", "Setting", "P", "R", "F1", "95% interval", "Candidate recall", "Calibration error"),
-        (
-            [name, setting, *figures(evaluate_linker(read_gold(path, sample), linker))]
-            for name, path in SETS.items()
-            for setting, linker in linkers.items()
-            if name != "Meij" or setting == "Sample KB"
-        ),
-    )
-    plot(sample)
+    for kb, linker in (("Built-in", Linker(packaged.BUILTIN_KB)), ("Sample", Linker(SAMPLE_KB))):
+        results = {name: linked_set(name, linker) for name in TITLES}
+        rows = [[TITLES[name], *figures(scored(*each, linker))] for name, each in results.items()]
+        for name, (_, linked) in results.items():
+            (WORK / f"linked-{name}-{kb.lower()}.jsonl").write_bytes(b"".join(map(record_line, linked)))
+        for name in list(TITLES)[:-1]:
+            alone = scored(*linked_set(name, linker, alone=True), linker)
+            rows.append([f"{TITLES[name]}, `--context post`", *figures(alone)])
+        pairs = list(zip(*results["recent-other"], strict=True))
+        for code in sorted({str(gold.post.lang) for gold, _ in pairs}):
+            own = map(list, zip(*(pair for pair in pairs if pair[0].post.lang == code), strict=True))
+            rows.append([f"Recent, `{code}` only", *figures(scored(*own, linker))])
+        print_markdown(f"{kb} KB", ("Set", *HEADER), rows)
+        if linker.kb.is_builtin:
+            plot({name: each for name, each in results.items() if name != "meij"}, linker)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The speed and memory of `joint` on the sample KB, beside two yardsticks in the same run.
+"""The speed and memory of `joint` on the built-in KB, beside two yardsticks in the same run.
 
 python -m benchmarks.speed [--no-yardsticks]
 
@@ -20,17 +20,20 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.running import print_markdown, run_twite
 from training import datasets
-from training.paths import SAMPLE_KB
 from twite import Linker, Post
+from twite.base import packaged
 from twite.config import Config
-from twite.linking.batch import Batch, batches_of
+from twite.linking.batch import batches_of
 from twite.linking.candidates import open_candidates
+from twite.linking.collection import sample_of
+from twite.linking.collection_index import CollectionIndex
 from twite.linking.features import local_evidence
 from twite.linking.methods.joint.method import JointMethod
 from twite.linking.methods.joint.ranker import Ranking, add_context, probabilities_of
 from twite.linking.methods.joint.stored import load_ranker
+from twite.linking.pipeline import Pipeline
 from twite.linking.taggers.bundled import BundledTagger
-from twite.text.tokenizer import Tokenizer
+from twite.text.languages import ENGLISH, language_of
 
 POSTS = 10_000
 # The reference tagger would take minutes over them all, and its rate does not change.
@@ -74,9 +77,11 @@ def stages(linker: Linker, texts: list[str]) -> Counter[str]:
         return result
 
     kb, tagger, ranker = linker.kb, BundledTagger(), load_ranker()
-    tokenize, method = Tokenizer(kb.frequencies), JointMethod(tagger, Config(), ranker)
+    pipeline, method = Pipeline(kb, ENGLISH), JointMethod(tagger, Config(), ranker)
+    collection = CollectionIndex(Linker(kb).learn(sample_of(map(Post, texts))), kb)
     for posts in batches_of(map(Post, texts)):
-        batch = timed("Tokens", Batch, posts, kb, tokenize)
+        timed("Language", list, map(language_of, posts))
+        batch = timed("Tokens and word pieces", pipeline.batch, posts, collection)
         timed("Alias matches", getattr, batch, "matches")
         tagging = timed("Tagger", tagger.read, batch)
         found = timed("Candidates", open_candidates, batch, tagging)
@@ -86,25 +91,6 @@ def stages(linker: Linker, texts: list[str]) -> Counter[str]:
         names = timed("Choosing spans", tagging.names)
         timed("Choosing spans", method.choose, Ranking(found, evidence, probabilities), names)
     return spent
-
-
-def growth(linker: Linker) -> float:
-    """The time of a post of ambiguous names, over that of one a tenth as long."""
-    names = [
-        "Paris",
-        "Jordan",
-        "Washington",
-        "Chelsea",
-        "Liverpool",
-        "Georgia",
-        "Lincoln",
-        "Victoria",
-        "Springfield",
-    ]
-    short, long = (", ".join(random.Random(0).choices(names, k=count)) for count in (1_000, 10_000))
-    return min(seconds_of(lambda: linker.link(long)) for _ in range(3)) / min(
-        seconds_of(lambda: linker.link(short)) for _ in range(3)
-    )
 
 
 def main() -> None:
@@ -117,7 +103,8 @@ def main() -> None:
         for count, workers, repeats in ((POSTS, 2, 3), (POSTS, 1, 3), (10 * POSTS, 2, 1)):
             path.write_bytes(msgspec.json.Encoder().encode_lines(map(Post, texts[:count])))
             runs = sorted(
-                run_twite("link", path, "--kb", SAMPLE_KB, "--workers", workers) for _ in range(repeats)
+                run_twite("link", path, "--kb", packaged.BUILTIN_KB, "--workers", workers)
+                for _ in range(repeats)
             )
             name = f"`twite link`, {count:,} posts, `--workers {workers}`"
             rates[name], memory[name] = (
@@ -126,13 +113,12 @@ def main() -> None:
             )
     texts = texts[:POSTS]
     cold = statistics.median(
-        run_twite("link", "--text", texts[0], "--kb", SAMPLE_KB).seconds for _ in range(5)
+        run_twite("link", "--text", texts[0], "--kb", packaged.BUILTIN_KB).seconds for _ in range(5)
     )
-    linker = Linker(SAMPLE_KB)
+    linker = Linker(packaged.BUILTIN_KB)
     with threadpool_limits(1):
         spent = stages(linker, texts)
     one_post = statistics.median(seconds_of(lambda text=text: linker.link(text)) for text in texts[:2000])
-    longer = growth(linker)
     rates |= {} if options.no_yardsticks else yardsticks(texts)
     reference = rates.get("Reference tagger", float("nan"))
     print_markdown(
@@ -152,7 +138,6 @@ def main() -> None:
         ],
     )
     print(f"\nCold start to the first link: {cold:.2f} s\nOne post, warm, median: {1000 * one_post:.2f} ms")
-    print(f"A post of ambiguous names, ten times as long: {longer:.1f} times the time")
 
 
 if __name__ == "__main__":

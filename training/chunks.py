@@ -8,14 +8,17 @@ from functools import cache
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
 from training import datasets
 from training.datasets import Example
 from training.paths import fold_tagger
+from twite.base.arrays import Array, Ints
 from twite.config import Config
 from twite.kb.kinds import KIND_NUMBERS
-from twite.kb.layout import Flag
+from twite.kb.layout import ATTESTED, Flag
 from twite.kb.store import KnowledgeBase
+from twite.kb_build.short_names import NATIONAL_TEAM
 from twite.linking.candidates import Candidates, open_candidates
 from twite.linking.collection import NO_COLLECTION, Collection
 from twite.linking.collection_index import CollectionIndex
@@ -26,7 +29,7 @@ from twite.linking.taggers.bundled import BundledTagger
 from twite.records import Post, Span
 from twite.text.languages import TRAINED
 
-_RAW_BATCH, _RAW_BATCHES = 250, 8
+_RAW_BATCH, _RAW_BATCHES = 200, 8
 
 
 class Chunk(NamedTuple):
@@ -97,20 +100,63 @@ class Observer:
             while waiting:
                 size = chance.choice((25, 100, 150, 200, 300))
                 examples, waiting = waiting[:size], waiting[size:]
-                if chance.random() < 0.25 or examples[0].source == "written":
-                    yield Chunk(examples, self._kb)
+                if chance.random() < 0.28 or examples[0].source == "written":
+                    yield read_alone(examples, self._kb)
                     continue
                 raw = self.of_source(examples[0])
-                is_mixed = chance.random() < 0.2
+                is_mixed = chance.random() < 0.3
                 parts = chance.sample(
-                    raw, min(len(raw), chance.choice((0, 1) if is_mixed else (0, 2, 5, 8, 8, 8)))
+                    raw, min(len(raw), chance.choice((0, 0, 1) if is_mixed else (0, 2, 5, 8, 8, 8)))
                 )
                 if is_mixed:
-                    parts += [part for like in chance.sample(recent, 8) for part in self.of_source(like)[:1]]
+                    parts += [
+                        part
+                        for like in chance.sample(recent, chance.choice((5, 8, 20)))
+                        for part in self.of_source(like)[:1]
+                    ]
                 # In a large file, most posts are not in the sample.
                 if not parts or chance.random() < 0.6:
                     parts.append(self.of_posts([example.post for example in examples], examples[0]))
                 yield Chunk(examples, self._kb, Collection.of(parts))
+
+
+class WithoutAnchors(KnowledgeBase):
+    """The same KB as a quick build would know it, which has few anchors or none."""
+
+    def anchors_of(self, aliases: Ints) -> Ints:
+        return np.zeros(len(aliases), np.int64)
+
+    def senses_of(self, aliases: Ints, most: int | Ints = 1 << 31) -> tuple[Array, Ints]:
+        senses, owner = super().senses_of(aliases, most)
+        is_anchor = senses["flags"] & ATTESTED == Flag.ANCHOR
+        senses["flags"] = (
+            senses["flags"] & ~np.uint16(Flag.ANCHOR | Flag.SEEN_LOWER) | is_anchor * Flag.REDIRECT
+        )
+        senses["anchors"] = senses["lower_case"] = 0
+        return senses, owner
+
+
+def _as_read_alone(example: Example, kb: KnowledgeBase) -> Example:
+    """The guide links a country to its team only where the post or its collection shows the sport."""
+    spans = example.post.mentions
+    countries = [NATIONAL_TEAM.fullmatch(span.title or "") for span in spans]
+    others = [
+        kb.by_title(span.title)
+        for span, country in zip(spans, countries, strict=True)
+        if span.title and not country
+    ]
+    kinds = {kb.entity(number).kind for number in others if number is not None}
+    if not any(countries) or kinds & {"athlete", "sports event", "sports league", "sports team"}:
+        return example
+    spans = [
+        Span(span.start, span.end, "LOC", None, country[1]) if country else span
+        for span, country in zip(spans, countries, strict=True)
+    ]
+    return replace(example, post=msgspec.structs.replace(example.post, mentions=spans))
+
+
+def read_alone(examples: Sequence[Example], kb: KnowledgeBase) -> Chunk:
+    return Chunk([_as_read_alone(each, kb) for each in examples], kb)
 
 
 @cache

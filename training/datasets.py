@@ -14,6 +14,7 @@ from pathlib import Path
 
 import msgspec
 
+from training.marked_posts import read_marked_posts
 from training.paths import LABELS, SHARED
 from twite.reading.conll import read_conll
 from twite.records import Post, Span, type_named
@@ -27,9 +28,7 @@ HELD_OUT_COLLECTIONS = (
     "bsky-search", "rd-film", "rd-ipl", "rd-titles-2025", "x-games", "x-ukraine", "x-worldcup", "yt-f1",
     "de-btw21", "es-news", "fr-quoted", "it-voters", "pt-hashnews",
 )  # fmt: skip
-_INLINE_NAME = re.compile(r"\[\[([^|\]]+)\|([PLOMA])\|([^\]]+)\]\]")
 _MASK = re.compile(r"\S*TUSERUSER")
-_TYPE_BY_LETTER = {"P": "PER", "L": "LOC", "O": "ORG", "M": "MISC"}
 
 
 @dataclass
@@ -135,22 +134,8 @@ def ner_examples() -> list[Example]:
 
 
 def written() -> list[Example]:
-    """Invented posts, with their names marked as [[text|type letter|title]]."""
-    examples = []
-    for path in sorted((LABELS / "model-written").glob("*.txt")):
-        for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
-            text, spans, done = "", [], 0
-            for found in _INLINE_NAME.finditer(line):
-                name, letter, title = found.groups()
-                text += line[done : found.start()] + name
-                done = found.end()
-                if letter in _TYPE_BY_LETTER:
-                    title = {"=": name, "-": None}.get(title, title)
-                    spans.append(Span(len(text) - len(name), len(text), _TYPE_BY_LETTER[letter], None, title))
-            examples.append(
-                Example(Post(text + line[done:], f"{path.stem}-{number}", mentions=spans), "written")
-            )
-    return examples
+    paths = sorted((LABELS / "model-written").glob("*.txt"))
+    return [Example(post, "written") for path in paths for post in read_marked_posts(path)]
 
 
 def gold() -> list[Example]:

@@ -18,6 +18,7 @@ from twite.text.word_ids import HASH_BUCKETS, HASH_SLOTS, PIECE_SLOTS
 WIDTH = 192
 LAYER_DILATIONS = (1, 2, 1, 4, 2, 1)
 _DROPOUT = 0.1
+_RUNTIME = "com.microsoft"
 
 
 class Network(nn.Module):
@@ -117,7 +118,12 @@ def export(network: Network, path: Path) -> None:
         [helper.make_tensor_value_info(logits, TensorProto.FLOAT, ["tokens", network.head.out_features])],
         graph.constants,
     )
-    onnx.save(helper.make_model(body, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path)
+    onnx.save(
+        helper.make_model(
+            body, opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)], ir_version=8
+        ),
+        path,
+    )
 
 
 def _integer_layer(graph: _Graph, value: str, layer: Any, dilation: int | None = None) -> str:
@@ -129,6 +135,8 @@ def _integer_layer(graph: _Graph, value: str, layer: Any, dilation: int | None =
     if dilation:
         padded = graph("Concat", rows, np.full((1, WIDTH), zero), axis=0)
         rows = graph("Reshape", graph("Gather", padded, f"window{dilation}"), [-1, 3 * WIDTH])
-    product = graph("MatMulInteger", rows, np.round(weights / steps).astype(np.int8), zero)
-    scaled = graph("Mul", graph("Cast", product, to=TensorProto.FLOAT), steps * _ACTIVATION_STEP)
-    return graph("Add", scaled, layer.bias)
+    whole = np.round(weights / steps).astype(np.int8)
+    # ONNX Runtime's own operator, which scales the product and adds the bias in the same pass.
+    return graph(
+        "MatMulIntegerToFloat", rows, whole, _ACTIVATION_STEP, steps, zero, "", layer.bias, domain=_RUNTIME
+    )

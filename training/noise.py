@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from training.datasets import Example
-from twite.kb.kinds import KIND_NAMES, KIND_NUMBERS
+from twite.kb.kinds import KIND_NAMES, KIND_NUMBERS, TYPE_NUMBERS
 from twite.kb.store import KnowledgeBase
 from twite.records import Span
 
@@ -18,6 +18,7 @@ from twite.records import Span
 _PLAIN_WORD = re.compile(r"# ?\w+|([A-Za-zÀ-ÖØ-Þà-öø-þ][A-Za-zÀ-ÖØ-Þà-öø-þ']*)")
 _QUALIFIER = re.compile(r" \(.*|, .*")
 _SWAPPED_RANKS = 120_000
+_BEARERS_OF_A_COMMON_NAME = 6
 _LISTED_KINDS = ("airport", "city", "country", "state", "sports team", "politician", "athlete", "company")
 _AND = {"es": "y", "pt": "e", "it": "e", "fr": "et", "de": "und"}
 # A text, and its entity's type and title if it is a name.
@@ -133,14 +134,14 @@ class PlaceSwapper:
                 self._by_area[int(kb.entities["parent"][town])].append(town)
 
     def sample(self) -> Example:
-        """A quarter of the towns are put in an area that has none of their name, and so have no title."""
+        """A third of the towns are put in an area that has none of their name, and so have no title."""
         areas = list(self._by_area)
         area, elsewhere = random.choices(areas, [len(self._by_area[each]) ** 0.6 for each in areas], k=2)
         town, parents = random.choice(self._by_area[area]), self._kb.entities["parent"]
         title: str | None = self._kb.text("title", town)
         namesakes = self._kb.lookup(self._name(town))["entity"]
         homes = {*parents[namesakes].tolist(), *parents[parents[namesakes]].tolist()}
-        if random.random() < 0.25 and not homes & {elsewhere, int(parents[elsewhere])} - {-1}:
+        if random.random() < 0.35 and not homes & {elsewhere, int(parents[elsewhere])} - {-1}:
             title, area = None, elsewhere
         if parents[area] >= 0 and random.random() < 0.4:
             area = int(parents[area])
@@ -151,6 +152,39 @@ class PlaceSwapper:
 
     def _name(self, number: int) -> str:
         return _QUALIFIER.sub("", self._kb.text("title", number))
+
+
+class FirstNameSwapper:
+    """Gives a writer's friend the first name of someone famous, which still leaves the friend unlinked."""
+
+    def __init__(self, kb: KnowledgeBase, examples: Sequence[Example]) -> None:
+        people = np.flatnonzero(kb.entities["type"] == TYPE_NUMBERS["PER"]).tolist()
+        counts = Counter(kb.text("title", number).partition(" ")[0] for number in people)
+        common = {
+            name for name, count in counts.items() if count >= _BEARERS_OF_A_COMMON_NAME and name.istitle()
+        }
+        self._names = sorted(name for name in common if len(kb.lookup(name)))
+        self._places = [
+            (example, span)
+            for example in examples
+            for span in example.post.mentions
+            if span.type == "PER" and not span.title and _text(example, span).title() in common
+        ]
+
+    def sample(self) -> Example:
+        (example, chosen), name = random.choice(self._places), random.choice(self._names)
+        part: Part = (name.lower() if _text(example, chosen).islower() else name, "PER", None)
+        return rewritten(example, lambda span, _: [part] if span is chosen else None)
+
+
+def without_hashtags(example: Example) -> Example:
+    """Many collections were gathered by a hashtag that tells each post's topic. Users' may lack one."""
+    tags = [found.span() for found in re.finditer(r"#\w+", example.post.text)]
+    text = re.sub(r"#\w+", lambda found: " " * len(found[0]), example.post.text)
+    spans = [
+        span for span in example.post.mentions if not any(a < span.end and span.start < b for a, b in tags)
+    ]
+    return replace(example, post=msgspec.structs.replace(example.post, text=text, mentions=spans))
 
 
 def misspelt(example: Example) -> Example:

@@ -11,12 +11,9 @@ WORK = REPOSITORY / "work"
 SAMPLE_KB = WORK / "sample-kb"
 # Without the lists that the labelled posts suggested, which would make every labelled name seem known.
 TRAINING_SAMPLE_KB, TRAINING_BUILTIN_KB = WORK / "training-sample-kb", WORK / "training-builtin-kb"
+TEACHER_LABELS = WORK / "teacher-labels-english.npz"
 
 
 def fold_tagger(languages: str, fold: int) -> Path:
     """The tagger that has not seen this half of the linked posts."""
     return WORK / f"tagger-{languages}-without-{fold}.onnx"
-
-
-def teacher_labels(languages: str) -> Path:
-    return WORK / f"teacher-labels-{languages}.npz"

@@ -14,9 +14,9 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from training import datasets
-from training.chunks import Chunk, Observer, groups_of
+from training.chunks import Chunk, Observer, WithoutAnchors, groups_of, read_alone
 from training.datasets import Example
-from training.noise import NameLister, PlaceSwapper, misspelt
+from training.noise import FirstNameSwapper, NameLister, PlaceSwapper, misspelt, without_hashtags
 from training.paths import TRAINING_BUILTIN_KB, TRAINING_SAMPLE_KB
 from training.validation import Validation
 from twite.base import packaged
@@ -57,15 +57,19 @@ def weight_of(example: Example) -> float:
 
 
 def varied_examples(examples: Sequence[Example], kb: KnowledgeBase) -> list[Example]:
-    """Misspelt names, lists and towns beside their regions, which real posts have too few of."""
+    """Kinds of post that the labelled ones have too few of."""
     named = [
         e for e in examples if e.post.mentions and e.source in datasets.collections() and not e.validation
     ]
     lister, places = NameLister(kb, named), PlaceSwapper(kb, named)
+    friends = FirstNameSwapper(kb, [example for example in examples if not example.validation])
+    tagged = [example for example in named if "#" in example.post.text]
     return [
         *map(misspelt, random.sample(named, 1200)),
         *(lister.sample() for _ in range(400)),
-        *(places.sample() for _ in range(1200)),
+        *(places.sample() for _ in range(2000)),
+        *(friends.sample() for _ in range(1500)),
+        *map(without_hashtags, random.sample(tagged, min(len(tagged), 2500))),
     ]
 
 
@@ -133,7 +137,7 @@ def mean_network(members: Sequence[Network]) -> Network:
 
 def first_ranker(groups: dict[KnowledgeBase, list[list[Example]]]) -> Ranker:
     """A quick one for posts alone, whose links make the collections that the real one learns from."""
-    chunks = [Chunk(group[:300], kb) for kb, each in groups.items() for group in each]
+    chunks = [Chunk(group[:150], kb) for kb, each in groups.items() for group in each]
     local = Rows(chunks).fitted(LOCAL_WIDTHS, replace(LOCAL_SCHEDULE, steps=2000))
     return Ranker(local, Rows(chunks, local).fitted(FULL_WIDTHS, replace(FULL_SCHEDULE, steps=4000)), 0.4)
 
@@ -152,8 +156,12 @@ def prepared(languages: Sequence[str]) -> tuple[Network, Rows, dict[str, Validat
     chunks = [
         chunk for kb in groups for chunk in observers[kb].varied(groups[kb], random.Random(len(kb.entities)))
     ]
-    chunks += [Chunk(group, kb) for kb in groups for group in groups_of(varied, kb)]
-    local = Rows(chunks).fitted(LOCAL_WIDTHS, LOCAL_SCHEDULE)
+    chunks += [read_alone(group, kb) for kb in groups for group in groups_of(varied, kb)]
+    quick = WithoutAnchors(TRAINING_SAMPLE_KB)
+    for number in range(0, len(chunks), 3):
+        if chunks[number].kb is kbs["Sample KB"] and not chunks[number].examples[0].post.lang:
+            chunks[number] = chunks[number]._replace(kb=quick)
+    local = Rows(chunks[::2]).fitted(LOCAL_WIDTHS, LOCAL_SCHEDULE)
     validations = {name: Validation(examples, kb, observers[kb]) for name, kb in kbs.items()}
     return local, Rows(chunks, local), validations
 

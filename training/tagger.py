@@ -26,9 +26,8 @@ from training import datasets
 from training.datasets import Example
 from training.network import Network, export
 from training.noise import NameLister, NameSwapper, PlaceSwapper, in_case, misspelt, recased
-from training.paths import TRAINING_BUILTIN_KB, TRAINING_SAMPLE_KB, WORK, fold_tagger, teacher_labels
+from training.paths import TEACHER_LABELS, TRAINING_BUILTIN_KB, TRAINING_SAMPLE_KB, WORK, fold_tagger
 from training.targets import allowed_labels, partial_loss
-from training.teacher import BASES
 from training.vocabulary import SPELLINGS
 from twite.base import packaged
 from twite.evaluation.detection import score_detection
@@ -46,7 +45,7 @@ from twite.text.tokens import Role
 MODELS = {"english": packaged.DATA, "other": packaged.EUROPEAN_MODELS}
 BATCH_POSTS = 64
 BUILTIN_KB_SHARE = 0.55
-FIRST_EPOCHS, SECOND_EPOCHS = 2, 4
+FIRST_EPOCHS, SECOND_EPOCHS = 2, {"english": 4, "other": 6}
 # Entities that the topic head must tell from the right one: the name's other senses, and others' senses.
 _RIVAL_SENSES = 4
 
@@ -64,13 +63,10 @@ class Taught:
 Lesson = Example | Taught
 
 
-def taught_posts(languages: str) -> list[Taught]:
-    with np.load(teacher_labels(languages)) as stored:
+def taught_posts() -> list[Taught]:
+    with np.load(TEACHER_LABELS) as stored:
         sources = json.loads(stored["sources"].tobytes())
-        posts = [
-            Post(text, lang=None if languages == "english" else source[:2])
-            for text, source in sources.items()
-        ]
+        posts = list(map(Post, sources))
         cuts = np.searchsorted(stored["post"], np.arange(1, len(posts)))
         by_post = np.split(stored["start"], cuts), np.split(stored["probabilities"].astype(np.float32), cuts)
         return list(map(Taught, posts, sources.values(), *by_post))
@@ -78,7 +74,7 @@ def taught_posts(languages: str) -> list[Taught]:
 
 @cache
 def pretrained_pieces(languages: str) -> torch.Tensor:
-    model = "google-bert/bert-base-uncased" if languages == "english" else BASES[languages]
+    model = "google-bert/bert-base-uncased" if languages == "english" else "FacebookAI/xlm-roberta-base"
     table = transformers.AutoModel.from_pretrained(model).get_input_embeddings().weight.detach()
     if languages != "english":
         # Our pieces are not the model's, so each is the mean of the model's pieces for it, in both cases.
@@ -215,7 +211,9 @@ def _shuffled_batches(lessons: list[Lesson]) -> Iterator[list[Lesson]]:
         yield from (each[at : at + BATCH_POSTS] for at in range(0, len(each), BATCH_POSTS))
 
 
-def second_stage(trainer: Trainer, linked: list[Example], others: list[Lesson]) -> list[list[Lesson]]:
+def second_stage(
+    trainer: Trainer, linked: list[Example], others: list[Lesson], epochs: int
+) -> list[list[Lesson]]:
     """Each epoch has all recent posts, a part of the older ones, and new variations."""
     recent = [each for each in linked if each.source in datasets.collections()]
     older = [each for each in linked if each.source not in datasets.collections()]
@@ -232,13 +230,17 @@ def second_stage(trainer: Trainer, linked: list[Example], others: list[Lesson]) 
             *(places.sample() for _ in range(len(linked) // 100)),
             *random.sample(others, len(others) // 4),
         ]
-        for _ in range(SECOND_EPOCHS)
+        for _ in range(epochs)
     ]
 
 
 def main() -> None:
     languages, *wanted = sys.argv[1:]
-    trainer, taught, examples = Trainer(), taught_posts(languages), datasets.labelled(languages)
+    trainer, taught, examples = (
+        Trainer(),
+        taught_posts() if languages == "english" else [],
+        datasets.labelled(languages),
+    )
     for which in wanted or ("shipped", "0", "1"):
         random.seed(0)
         torch.manual_seed(0)
@@ -252,7 +254,7 @@ def main() -> None:
         seen = [e for e in examples if e.has_links and (fold is None or (datasets.fold_of(e) != fold))]
         network = trainer.new_network(languages)
         trainer.fit(network, [others] * (FIRST_EPOCHS if fold is None else 1), 2e-3)
-        trainer.fit(network, second_stage(trainer, seen, others), 1.5e-3)
+        trainer.fit(network, second_stage(trainer, seen, others, SECOND_EPOCHS[languages]), 1.5e-3)
         save_model(network, str(WORK / f"tagger-{languages}-{which}.safetensors"))
         weights = MODELS[languages] / TAGGER if fold is None else fold_tagger(languages, fold)
         export(network, weights)

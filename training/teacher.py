@@ -1,11 +1,10 @@
-"""Fine-tune a large model as a tagger, then cache its label probabilities on raw posts.
+"""Fine-tune roberta-base as a tagger, then cache its label probabilities on raw posts.
 
-python -m training.teacher english|other
+python -m training.teacher
 """
 
 import json
 import random
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,19 +14,18 @@ import torch
 import transformers
 
 from training import datasets
-from training.paths import WORK, teacher_labels
+from training.paths import TEACHER_LABELS, WORK
 from training.targets import allowed_labels, partial_loss
 from twite.base import packaged
 from twite.kb.store import KnowledgeBase
 from twite.linking.taggers.labels import LABEL_COUNT
-from twite.text.languages import ENGLISH, TRAINED
 from twite.text.tokenizer import Tokenizer
 from twite.text.tokens import Role, Tokens
 
-BASES = {"english": "FacebookAI/roberta-base", "other": "FacebookAI/xlm-roberta-base"}
+BASE = "FacebookAI/roberta-base"
 FROZEN_LAYERS = 4
 # Of raw posts, how many a teacher labels: from each recent collection, and from each older corpus.
-RAW_POSTS = {"english": 1250, "other": 1500, "geotext-train": 10_000, "stocknet": 500}
+RAW_POSTS = {"recent": 1250, "geotext-train": 10_000, "stocknet": 500}
 OLDER_LABELLED_POSTS = 7000
 _STAND_INS: dict[int, str] = {Role.ADDRESS: "URL", Role.HANDLE: "@user"}
 _MOST_PIECES = 5
@@ -117,19 +115,13 @@ def label_raw_posts(teacher: Teacher, tokenize: Tokenizer, raw: dict[str, str], 
     np.savez(out, sources=sources, post=tokens.post, start=tokens.start, probabilities=probabilities)
 
 
-def lessons(languages: str) -> tuple[list[datasets.Example], dict[str, str]]:
-    """The labelled posts that a teacher learns from, and the raw ones that it labels."""
-    name = datasets.RECENT_ENGLISH if languages == "english" else datasets.RECENT_OTHER
-    examples = list(datasets.recent(name))
-    sources = {
-        source: (posts, RAW_POSTS[languages])
-        for source, posts in datasets.collections(name).items()
-        if any(example.source == source for example in examples)
-    }
-    if languages == "english":
-        older = [example for example in datasets.model_labelled() if not example.validation]
-        examples += random.sample(older, OLDER_LABELLED_POSTS)
-        sources |= {source: (datasets.corpus(source), RAW_POSTS[source]) for source in datasets.CORPORA}
+def lessons() -> tuple[list[datasets.Example], dict[str, str]]:
+    """The labelled posts that the teacher learns from, and the raw ones that it labels."""
+    older = [example for example in datasets.model_labelled() if not example.validation]
+    examples = [*datasets.recent(datasets.RECENT_ENGLISH), *random.sample(older, OLDER_LABELLED_POSTS)]
+    recent = datasets.collections(datasets.RECENT_ENGLISH)
+    sources = {source: (posts, RAW_POSTS["recent"]) for source, posts in recent.items()}
+    sources |= {source: (datasets.corpus(source), RAW_POSTS[source]) for source in datasets.CORPORA}
     raw, labelled = {}, [*examples, *datasets.model_labelled()]
     for source, (posts, most) in sources.items():
         texts = datasets.unlabelled(posts.values(), labelled)
@@ -143,18 +135,15 @@ def main() -> None:
     random.seed(0)
     torch.manual_seed(0)
     WORK.mkdir(exist_ok=True)
-    languages = sys.argv[1]
-    # Italian's elisions cover most of French's, and harm no other language.
-    language = ENGLISH if languages == "english" else TRAINED["it"]
-    tokenize = Tokenizer(KnowledgeBase(packaged.BUILTIN_KB).frequencies, language)
-    teacher, (examples, raw) = Teacher(BASES[languages]), lessons(languages)
-    checkpoint = WORK / f"teacher-{languages}.safetensors"
+    tokenize = Tokenizer(KnowledgeBase(packaged.BUILTIN_KB).frequencies)
+    teacher, (examples, raw) = Teacher(BASE), lessons()
+    checkpoint = WORK / "teacher-english.safetensors"
     if checkpoint.exists():
         load_model(teacher.model, checkpoint)
     else:
         fit(teacher, tokenize, examples)
         save_model(teacher.model, str(checkpoint))
-    label_raw_posts(teacher, tokenize, raw, teacher_labels(languages))
+    label_raw_posts(teacher, tokenize, raw, TEACHER_LABELS)
 
 
 if __name__ == "__main__":

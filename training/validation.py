@@ -22,7 +22,8 @@ from twite.records import Span
 
 RECENT, OTHER = "Recent English", "Other languages"
 _OLDER = {"neel2016": "NEEL", "brian": "Brian", "geotext-train": "GeoText", "ner-linked": "NER sets"}
-_THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5)
+# Lower ones gain no F1, and cost precision.
+_THRESHOLDS = (0.4, 0.45, 0.5)
 Judged = tuple[float, bool]
 
 

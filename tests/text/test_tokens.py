@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from twite.text.languages import language_named
 from twite.text.tokenizer import Tokenizer
 from twite.text.tokens import Role
 
@@ -25,6 +26,11 @@ def texts_of(tokens, role=None):
         (
             "#GoLakers #londonriots #NBAFinals2015",
             ["#", "Go", "Lakers", "#", "london", "riots", "#", "NBA", "Finals", "2015"],
+        ),
+        ("C#, F# or .NET", ["C#", ",", "F#", "or", ".NET"]),
+        (
+            "#Raptorspic.twitter.com/x Lulahttps://t.co/x",
+            ["#", "Raptors", "pic.twitter.com/x", "Lula", "https://t.co/x"],
         ),
         ("# GoLakers", ["#", "Go", "Lakers"]),
     ],
@@ -58,3 +64,15 @@ def test_handles_and_cashtags_that_touch(tokenize):
     tokens = tokenize(["$TSLA$AAPL @nasa@cnn @Beyoncé cnn.com?x=Obama bbc.co.uk"])
     assert texts_of(tokens) == ["$TSLA", "$AAPL", "@nasa", "@cnn", "@Beyoncé", "cnn.com?x=Obama", "bbc.co.uk"]
     assert tokenize(["a\rb\u2028c\r\nd"]).barrier.sum() == 3
+
+
+@pytest.mark.parametrize(
+    "address", ["nyti.ms/4bZdMPa", "wapo.st/3x", "reut.rs/4a", "youtu.be/Paris", "abc7.news/Ohio"]
+)
+def test_an_address_needs_no_scheme(tokenize, address):
+    assert texts_of(tokenize([f"more at {address} now"]), Role.ADDRESS) == [address]
+
+
+def test_an_elided_article_is_a_token_of_its_own(builtin_kb):
+    french = Tokenizer(builtin_kb.frequencies, language_named("fr"))
+    assert texts_of(french(["«L’Iran et aujourd'hui"])) == ["«", "L’", "Iran", "et", "aujourd'hui"]

@@ -24,6 +24,7 @@ class Reached:
 
 
 _STRETCHED = re.compile(r"(.)\1+")
+_OWN_DOMAIN = re.compile(r"(@\w{3,})\.(?:com|org|gov|edu|co\.uk)")
 _MISSPELT_LENGTHS = range(6, 25)
 _WELL_KNOWN_RANK, _FAMOUS_RANKS = 100_000, 4_000
 _SHORTEST_WITH_TWO_SLIPS = 8
@@ -78,6 +79,9 @@ def _nearest_alias(kb: KnowledgeBase, text: str) -> tuple[int, int]:
         alias = kb.alias_of(text)
         if alias not in (NO_ALIAS, kb.alias_number(key)):
             return alias, Reached.ACCOUNT
+        # Bluesky checks that an account owns its domain, and owners mostly have that name on X too.
+        if (domain := _OWN_DOMAIN.fullmatch(text)) and (alias := kb.alias_of(domain[1])) != NO_ALIAS:
+            return alias, Reached.LETTERS
         # A short handle, such as @bob, belongs to whoever came first. Initials are the exception.
         is_telling = text[0] == "$" or len(key) > 4 or text.isupper()
         spellings = [(key, Reached.LETTERS)] if is_telling else []

@@ -1,6 +1,7 @@
 """The core list and the model-written lists, merged so that one entity has one identity."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -26,6 +27,9 @@ class LocalName(NamedTuple):
     name: str
     language: str
     is_main: bool
+
+
+_MANY_BEARERS = 5
 
 
 @dataclass
@@ -156,11 +160,18 @@ class Lists:
                 for handle in entity.handles
                 if owners.setdefault(handle.lower(), entity) is entity or entity.is_core
             ]
+        bearers = Counter(entity.title.partition(" ")[0] for entity in self.entities if entity.type == "PER")
         for entity in self.entities:
             taken = [
                 name
                 for name in entity.main_aliases
-                if (id(entity), name) not in vouched_for and best_fame[fold(name)] > entity.fame
+                if ((id(entity), name) not in vouched_for and best_fame[fold(name)] > entity.fame)
+                # Nobody owns a common first name.
+                or (
+                    entity.type == "PER"
+                    and entity.title.startswith(f"{name} ")
+                    and bearers[name] >= _MANY_BEARERS
+                )
             ]
             entity.main_aliases = [name for name in entity.main_aliases if name not in taken]
             _extend(entity.other_aliases, taken)

@@ -45,6 +45,7 @@ _RULES: list[tuple[tuple[str, ...], str, str]] = [
     (("government body",), r"(?:United States|[A-Z]\w+(?:an|ish|ese|ch|i)) ([A-Z].+)", r"\1"),
     (("government body", "political party"), rf"((?!Department|Ministry|Bank).+) {_OF_A_COUNTRY}", r"\1"),
     (("political party",), rf"(\w+) Party(?: {_OF_A_COUNTRY})?", r"\1"),
+    (("city",), r"(.{4,}?)[ -](?:del?|d[aoi]|sur|upon|on|am|an|im|under)[ -].+", r"\1"),
     (("award",), r"(.+ (?:Award|Prize))s", r"\1"),
     (("award",), r".+ Award for (Best .+)", r"\1"),
     (("product",), r".*\b([A-Z]{1,3}-\d+)\b.*", r"\1"),

@@ -21,7 +21,6 @@ from twite.text.tokens import Role
 # Enough to spread the fixed cost of a batch, and few enough to stay in the processor's cache.
 BATCH_POSTS = 256
 BATCH_CHARACTERS = 160 * BATCH_POSTS
-_MOST_TOKENS = 14_000
 
 
 class Batch:
@@ -60,11 +59,6 @@ class Batch:
         """The sum of the topics of each run of tokens, with `end` excluded."""
         topics: Floats = (self._topic_totals[end] - self._topic_totals[start]).astype(np.float64)
         return topics
-
-    @property
-    def is_too_large(self) -> bool:
-        """Posts that are mostly signs have far more tokens than their length suggests."""
-        return len(self.tokens) > _MOST_TOKENS and len(self.posts) > 1
 
     def halves(self) -> list[tuple[int, "Batch"]]:
         """Each with the number of its first post."""

@@ -1,19 +1,21 @@
 """A collection, arranged for looking up spans and entities."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
-from twite.base.arrays import Floats, Ints
+from twite.base.arrays import Floats, Ints, unit_rows
 from twite.kb.kinds import KIND_NAMES, TYPE_NUMBERS
 from twite.kb.store import KnowledgeBase
 from twite.linking.collection import WHOLE, Collection
-from twite.linking.short_forms import short_forms
+from twite.linking.short_forms import Short, event_tags, short_forms
+from twite.text.folding import fold
 
 # The entities that stand for the collection's topics, and those whose short forms it offers.
 _TOPIC_ENTITIES, _SHORTENED, _SHORTENED_NEIGHBOURS = 256, 2500, 600
-_OFFERS_A_KEY = 3
+_OFFERS_A_KEY, _LEADING = 3, 12
 # A page that this many others link to says nothing of them.
 _MOST_IN_LINKS = 5000
 _SHARPNESS = 12
@@ -53,7 +55,30 @@ class CollectionIndex:
                     len(offered := offers.setdefault(key, {})) < _OFFERS_A_KEY or entity in offered
                 ):
                     offered[entity] = offered.get(entity, 0) | form
+        for key, entity in self._event_tags():
+            offers.setdefault(key, {entity: Short.PART})
         return offers
+
+    def _event_tags(self) -> Iterator[tuple[str, int]]:
+        """An event's hashtags also hold its place, in any order: #QatarWorldCup2022, #WorldCupQatar."""
+        leading = self._known[:_LEADING].tolist()
+        titles, types = (
+            [self._kb.text("title", each) for each in leading],
+            self._kb.records(np.array(leading, int))["type"],
+        )
+        places = [
+            fold(title)
+            for title, type_ in zip(titles, types.tolist(), strict=True)
+            if type_ == TYPE_NUMBERS["LOC"]
+        ]
+        for entity, title in zip(leading, titles, strict=True):
+            yield from ((key, entity) for key in event_tags(title, places))
+
+    @cached_property
+    def direction(self) -> Floats:
+        """The mean topic of the collection's entities. It is short where they have little in common."""
+        direction: Floats = (self._weights[:_TOPIC_ENTITIES, None] * unit_rows(self._topics)).sum(axis=0)
+        return direction
 
     @cached_property
     def kind_shares(self) -> Floats:

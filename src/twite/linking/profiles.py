@@ -79,6 +79,7 @@ class Matches:
             senses["flags"] & (Flag.CORE_MAIN | Flag.TITLE) > 0,
             self.written_alike(senses, owner),
             self.spaced_alike(senses, owner),
+            self.in_language(senses),
         )
         bounds = np.searchsorted(owner, np.arange(len(self) + 1))
         expected = group_reduce(np.add, each * senses["prior"][:, None], bounds)
@@ -87,6 +88,11 @@ class Matches:
         return columns(
             expected, linked_zipf / 3, link_odds, self.zipf[:, 2] / 7, np.minimum(self.word_count, 5) / 3
         )
+
+    def in_language(self, senses: Array) -> Bools:
+        """Outside English, whether the post's own language knows each sense by this name."""
+        attested: Bools = senses["flags"] & Flag.IN_LANGUAGE > 0
+        return attested | (self.kb.language == self.kb.languages[0] != "en")
 
     def written_alike(self, senses: Array, owner: Ints) -> Bools:
         """Whether each sense has been seen in the case that its match has: "US" is not "us"."""
@@ -102,7 +108,7 @@ class Matches:
 PROFILE_NAMES = (
     *(f"type_{str(name).lower()}" for name in TYPE_NAMES),
     "concept", "team", "popularity", "fame", "lower_share", "guessed", "main_name", "same_case",
-    "same_spacing", "anchor_zipf", "link_odds", "phrase_zipf", "words",
+    "same_spacing", "in_language", "anchor_zipf", "link_odds", "phrase_zipf", "words",
 )  # fmt: skip
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import permutations, product
 
 from twite.text.folding import fold
 
@@ -43,3 +44,14 @@ def short_forms(title: str, *, is_person: bool) -> Iterator[tuple[str, int]]:
     if dated:
         for key, form in parts:
             yield from ((key + dated[1], form), (key + dated[1][2:], form), (dated[1] + key, form))
+
+
+def event_tags(title: str, places: list[str]) -> Iterator[str]:
+    """For an event's edition, the keys that join its name, its year and one of these places."""
+    if dated := _YEAR.fullmatch(title):
+        keys = list(map(fold, dated[2].split()))
+        for place, name, year in product(
+            places, ("".join(keys), "".join(keys[1:]), ""), (dated[1], dated[1][2:], "")
+        ):
+            if name or year:
+                yield from map("".join, permutations((place, name, year)))

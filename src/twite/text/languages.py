@@ -26,7 +26,7 @@ _TRAINED = (
     Language("fr", packaged.EUROPEAN_MODELS, "l d c j m n s t qu jusqu lorsqu puisqu"),
     Language("it", packaged.EUROPEAN_MODELS, "l d c un all coll dall dell nell sull quell quest anch"),
 )
-TRAINED = {language.code: language for language in _TRAINED[:1]}
+TRAINED = {language.code: language for language in _TRAINED}
 # Twitter's marks for a post of only links, tags or emoji, and what tables write for no value.
 _NO_LANGUAGE = {
     "",
@@ -45,8 +45,9 @@ _NO_LANGUAGE = {
     "nan",
 }
 # Some tools write a language's name, and some an older code. Each group starts with the code that we use.
-_OTHER_MARKS = """en eng english, es spa spanish español, pt por portuguese português, fr fra fre french français,
-de deu ger german deutsch, it ita italian italiano, ar arabic, bn bengali, cs czech, da danish, el greek,
+_OTHER_MARKS = """en eng english, es spa spanish español, pt por portuguese português,
+fr fra fre french français, de deu ger german deutsch, it ita italian italiano,
+ar arabic, bn bengali, cs czech, da danish, el greek,
 fa persian, fi finnish, he iw hebrew, hi hindi, id in indonesian, ja japanese, ko korean, nl dutch,
 no nb norwegian, pl polish, ro romanian, ru russian, sv swedish, th thai, tr turkish, uk ukrainian, ur urdu,
 vi vietnamese, zh chinese"""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from twite.base.arrays import Floats, group_reduce
+from twite.base.arrays import Floats, group_reduce, unit_rows
 from twite.linking.candidates import Candidates
 from twite.linking.collection import WHOLE
 from twite.linking.features.evidence import Columns, Features
@@ -25,6 +25,19 @@ def spelling(found: Candidates) -> Columns:
         "is_no_name": (seen - named / WHOLE) / (seen + 1),
         "is_linked": linked / WHOLE / (seen + 1),
         "names_a_stranger": np.log1p(of_strangers),
+    }
+
+
+@COLLECTION.add("collection", by_span=True)
+def relevance(found: Candidates) -> Columns:
+    """Whether the collection has a topic, and whether the post is on it. If not, it should count little."""
+    direction, bounds = found.batch.collection.direction, found.batch.tokens.bounds
+    focus = np.sqrt((direction**2).sum())
+    fit = (unit_rows(found.batch.topic_between(bounds[:-1], bounds[1:])) * direction).sum(axis=1)[found.post]
+    return {
+        "focus": np.full(len(fit), 3 * focus),
+        "post_fit": 5 * fit,
+        "post_direction": 2 * fit / (focus + 0.01),
     }
 
 

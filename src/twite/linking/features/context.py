@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twite.base.arrays import Floats, Ints, columns, expand, group_reduce, unit_rows
-from twite.kb.kinds import KIND_NUMBERS
+from twite.kb.kinds import KIND_NAMES, KIND_NUMBERS
 from twite.linking.candidates import Candidates
 from twite.linking.features.evidence import Columns, Evidence, Features
 
@@ -15,6 +15,7 @@ _PAIRS_AT_ONCE = 1024
 _TOPIC_TOKENS = 40  # on each side
 _LEAST_NEIGHBOUR_PROBABILITY = 0.15
 _TEAM = KIND_NUMBERS["sports team"]
+_IS_OF_SPORT = np.array([kind in ("athlete", "sports event", "sports league") for kind in KIND_NAMES])
 
 
 class InContext(NamedTuple):
@@ -50,6 +51,18 @@ def words(context: InContext) -> Columns:
         "lead_to_rest": _lead(found, to_rest, local),
         "to_own": to_own,
         "amount": amount[found.owner],
+    }
+
+
+@CONTEXT.add("expectation")
+def tagger(context: InContext) -> Columns:
+    """How near the sense is to what the tagger expects of a name that is written so, in that sentence."""
+    found, topics, local = context
+    nearness = _dot(found.tagging.topics(found.spans.first, found.spans.last)[found.owner], topics)
+    return {
+        "nearness": nearness,
+        "lead": _lead(found, nearness, local),
+        "against_best": nearness - found.best_of_span(nearness)[found.owner],
     }
 
 
@@ -92,6 +105,7 @@ def names(context: InContext) -> Columns:
         "contains_adjacent": (parents[other] == entity[row]) & is_adjacent,
         "same_kind": (kinds[row] == kinds[other]) & (kinds[row] > 0) & ~is_same,
         "beside_team": (kinds[other] == _TEAM) & ~is_same,
+        "beside_sport": _IS_OF_SPORT[kinds[other]],
     }
     strongest = group_reduce(np.maximum, columns(*pairs.values()) * weight[:, None], bounds)
     mean = group_reduce(np.add, similarity * weight, bounds) / (group_reduce(np.add, weight, bounds) + 0.3)

@@ -5,19 +5,32 @@ import numpy as np
 from twite.base.arrays import Bools, Ints, one_hot
 from twite.text.tokens import Role, Tokens
 
+# The first word of a class names it. The other languages' words follow the English ones.
 _BEFORE = (
-    "in", "at @", "to into", "from", "near around outside across", "of", "on", "the",
-    "a an my your our his her", "with w and &", "by ft feat", "for", "vs v against beat beats over", ",",
+    "in en em na nel nella im dans",
+    "at @ à au bei",
+    "to into nach",
+    "from aus desde",
+    "near around outside across",
+    "of de del do da di della du von",
+    "on",
+    "the el la le il der die das los les",
+    "a an my your our his her",
+    "with w and & con com avec mit y e et und",
+    "by ft feat",
+    "for para pour für",
+    "vs v against beat beats over contra contre contro gegen",
+    ",",
     "go team lets love",
-)  # fmt: skip
+)
 _AFTER = (
     "'s",
     ",",
     "vs v beat beats win wins lost",
-    "is was has",
+    "is was has es é è est ist hat",
     "are were have",
     "fans fan game",
-    "and &",
+    "and & y e et und",
     "- :",
 )
 CUE_NAMES = tuple(

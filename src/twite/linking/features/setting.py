@@ -6,11 +6,13 @@ import numpy as np
 
 from twite.base.arrays import Bools, Ints, expand
 from twite.kb.kinds import KIND_NUMBERS, TYPE_NUMBERS
-from twite.kb.layout import NO_ENTITY
+from twite.kb.layout import NO_ENTITY, Flag
 from twite.linking.candidates import Candidates
 from twite.linking.collection import year_of
 from twite.linking.features.evidence import Columns, Features
 from twite.linking.short_forms import Short
+from twite.text.languages import ENGLISH
+from twite.text.tokens import Role
 
 SETTING = Features[Candidates]()
 _EDITION = re.compile(r"((?:19|20)\d\d)(–)?|.* ((?:19|20)\d\d)$")
@@ -24,10 +26,29 @@ _SHORT_BITS = 1 << np.arange(len(Short.NAMES))
 def form(found: Candidates) -> Columns:
     strangers, by_post = set(found.strangers), found.short & Short.BY_POST > 0
     is_strangers = [pair in strangers for pair in zip(found.post.tolist(), found.spans.keys, strict=True)]
+    is_one_word_of_a_person = (
+        (found.entities["type"] == TYPE_NUMBERS["PER"])
+        & (found.entities["title_words"] > 1)
+        & (found.spans.first == found.spans.last)[found.owner]
+        & (found.batch.tokens.role[found.spans.first] < Role.HANDLE)[found.owner]
+    )
     return {
         Short.NAMES: found.short[:, None] & _SHORT_BITS > 0,
         "post_names_a_rival": found.best_of_span(by_post.astype(np.float32))[found.owner] - by_post,
+        "is_first_name_or_nickname": is_one_word_of_a_person & (found.senses["flags"] & Flag.SURNAME == 0),
         "post_names_a_stranger": np.array(is_strangers, bool)[found.owner],
+    }
+
+
+@SETTING.add("language")
+def alias(found: Candidates) -> Columns:
+    """Outside English: whether the post's own language knows the entity by this name."""
+    is_other = np.full(len(found.owner), found.batch.language != ENGLISH)
+    is_attested = is_other & found.spans.in_language(found.senses)
+    return {
+        "is_not_english": is_other,
+        "attested": is_attested,
+        "rival_attested": found.best_of_span(is_attested.astype(np.float32))[found.owner] - is_attested,
     }
 
 

@@ -10,7 +10,7 @@ from twite.linking.methods.decisions import Decision
 from twite.linking.taggers.names import written_form
 from twite.text.tokens import Case, Role
 
-_LEAST_CONFIDENCE, _LEAST_PRIOR = 0.6, 0.6
+_LEAST_PRIOR = 0.6
 _FAMOUS = 3
 _SHORTEST_WORD = 4
 # In a post with a larger share of capitalised words, a capital says nothing.
@@ -30,16 +30,12 @@ def safe_links(batch: Batch, decisions: list[Decision]) -> list[Decision]:
 
 
 def _is_safe(batch: Batch, decision: Decision, first: int, last: int) -> bool:
-    tokens, (entity, confidence), text = (
-        batch.tokens,
-        decision.ranked[0],
-        written_form(batch.tokens, decision.name),
-    )
+    tokens, entity, text = batch.tokens, decision.ranked[0][0], written_form(batch.tokens, decision.name)
     if batch.respeller.look_up(text)[1] == Reached.ACCOUNT:
         return True
     senses = batch.kb.lookup(text)
     own = senses[(senses["entity"] == entity) & (senses["flags"] & ATTESTED > 0)]
-    if confidence < _LEAST_CONFIDENCE or not len(own) or tokens.role[first] > Role.HASH:
+    if not len(own) or tokens.role[first] > Role.HASH:
         return False
     words = [at for at in range(first, last + 1) if tokens.keyed[at]]
     is_capitalised = tokens.case[words[0]] > Case.LOWER and tokens.case[words[-1]] != Case.LOWER

@@ -10,12 +10,20 @@ import numpy as np
 import onnxruntime
 
 from twite.base import packaged
-from twite.base.arrays import Floats, Ints, bounds_of, expand, group_reduce, softmax
-from twite.kb.kinds import KIND_NAMES
+from twite.base.arrays import Floats, Ints, bounds_of, expand, group_reduce, softmax, unit_rows
 from twite.linking.batch import Batch
 from twite.linking.matches import MOST_TOKENS
-from twite.linking.taggers.inputs import tagger_inputs
-from twite.linking.taggers.labels import BEGIN, END, INSIDE, LABEL_COUNT, SINGLE
+from twite.linking.taggers.inputs import inputs_in_parts
+from twite.linking.taggers.labels import (
+    BEGIN,
+    END,
+    INSIDE,
+    KIND_COLUMNS,
+    LABEL_COUNT,
+    OUTPUT_WIDTH,
+    SINGLE,
+    TOPIC_COLUMNS,
+)
 from twite.linking.taggers.names import Name, handles_and_cashtags, names_at, without_overlap
 from twite.records import TYPES
 from twite.text.tokens import Role, Tokens
@@ -75,9 +83,15 @@ class Tagging:
 
     def kinds(self, first: Ints, last: Ints) -> Floats:
         """If each run is a name, the probability of each kind."""
-        return softmax(
-            (self.logits[first, LABEL_COUNT:] + self.logits[last, LABEL_COUNT:]).astype(np.float64) / 2
-        )
+        return softmax(self._at_ends(first, last, KIND_COLUMNS) / 2)
+
+    def topics(self, first: Ints, last: Ints) -> Floats:
+        """If each run is a name, the direction in which its entity's topic should lie."""
+        return unit_rows(self._at_ends(first, last, TOPIC_COLUMNS))
+
+    def _at_ends(self, first: Ints, last: Ints, outputs: slice) -> Floats:
+        sums: Floats = (self.logits[first, outputs] + self.logits[last, outputs]).astype(np.float64)
+        return sums
 
     def proposals(self, least: float) -> tuple[Ints, Ints, Floats]:
         """The runs of tokens that are names with at least this probability. They may overlap."""
@@ -115,13 +129,11 @@ class BundledTagger:
 
     def read(self, batch: Batch) -> Tagging:
         if not len(batch.tokens):
-            return Tagging(batch.tokens, np.zeros((0, LABEL_COUNT + len(KIND_NAMES)), np.float32))
-        if batch.is_too_large:
-            return Tagging(
-                batch.tokens, np.concatenate([self.read(half).logits for _, half in batch.halves()])
-            )
+            return Tagging(batch.tokens, np.zeros((0, OUTPUT_WIDTH), np.float32))
         session = _session(self._weights or (batch.language.models or packaged.DATA) / TAGGER)
-        return Tagging(batch.tokens, session.run(None, tagger_inputs(batch))[0])
+        return Tagging(
+            batch.tokens, np.concatenate([session.run(None, part)[0] for part in inputs_in_parts(batch)])
+        )
 
     def tag(self, batch: Batch) -> list[Name]:
         return self.read(batch).names()

@@ -1,5 +1,8 @@
 """What the bundled tagger sees of each token: its word, its look, its neighbours, and the KB."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 
 from twite.base.arrays import Array, Floats, columns, one_hot, unit_rows
@@ -8,6 +11,8 @@ from twite.linking.profiles import PROFILE_NAMES, Matches
 from twite.text.tokens import Case, Role, Tokens
 
 DILATIONS = (1, 2, 4)
+# With so few, the network works within the processor's cache, which is much faster.
+_TOKENS_A_PART = 384
 
 
 def tagger_inputs(batch: Batch) -> dict[str, Array]:
@@ -27,6 +32,22 @@ def tagger_inputs(batch: Batch) -> dict[str, Array]:
         "post": tokens.post,
         **{f"window{step}": _window(tokens, step) for step in DILATIONS},
     }
+
+
+def inputs_in_parts(batch: Batch) -> Iterator[dict[str, Array]]:
+    """The inputs for a few whole posts at a time."""
+    whole, bounds = tagger_inputs(batch), batch.tokens.bounds
+    cuts = np.append(np.flatnonzero(np.diff(bounds[:-1] // _TOKENS_A_PART, prepend=-1)), len(batch.posts))
+    first_post = cuts[:-1].repeat(np.diff(bounds[cuts]))
+    whole["post"] = whole["post"] - first_post
+    for name in (f"window{step}" for step in DILATIONS):
+        whole[name] = np.maximum(whole[name] - bounds[first_post, None], -1)
+    for (first, start), (last, end) in pairwise(zip(cuts.tolist(), bounds[cuts].tolist(), strict=True)):
+        if end > start:
+            yield {
+                name: rows[first:last] if name == "topics" else rows[start:end]
+                for name, rows in whole.items()
+            }
 
 
 def _window(tokens: Tokens, step: int) -> Array:

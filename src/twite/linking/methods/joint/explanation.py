@@ -22,6 +22,7 @@ _IN_WORDS = {
     "region": "the place named beside it",
     "language": "the post's language",
     "collection": "the other posts of the collection",
+    "expectation": "what such a name means in such a sentence",
     "topic": "the post's topic",
     "coherence": "the post's other names",
 }

@@ -72,7 +72,7 @@ def random_network(names: tuple[str, ...], features: Floats, widths: Sequence[in
 
 
 def fit(
-    start: Network, lessons: LabelledRows, schedule: Schedule, *, is_fresh: bool = False, seed: int = 0
+    start: Network, labelled: LabelledRows, schedule: Schedule, *, is_fresh: bool = False, seed: int = 0
 ) -> Network:
     """Minimise the log loss of each span's choice, by Adam."""
     generator = np.random.default_rng(seed)
@@ -83,9 +83,9 @@ def fit(
     parameters = [array for layer in layers for array in layer]
     starting_points = [array * (not is_fresh) for array in parameters]
     momenta, squares = ([np.zeros_like(array) for array in parameters] for _ in range(2))
-    bounds, taught = bounds_of(lessons.sizes), np.flatnonzero(lessons.weights)
+    bounds, taught = bounds_of(labelled.sizes), np.flatnonzero(labelled.weights)
     for step in range(1, schedule.steps + 1):
-        gradients = _gradients(network, lessons, bounds, generator.choice(taught, _BATCH_SPANS))
+        gradients = _gradients(network, labelled, bounds, generator.choice(taught, _BATCH_SPANS))
         rate = schedule.rate * min(step / 50, 1 - step / (schedule.steps + 1))
         for array, origin, gradient, momentum, square in zip(
             parameters, starting_points, gradients, momenta, squares, strict=True
@@ -103,15 +103,15 @@ def fit(
     )
 
 
-def _gradients(network: Network, lessons: LabelledRows, all_bounds: Ints, spans: Ints) -> list[Floats]:
-    rows, owner = expand(all_bounds[spans], lessons.sizes[spans])
-    bounds = bounds_of(lessons.sizes[spans])
-    *inputs, scores = network.activations(lessons.features[rows])
+def _gradients(network: Network, labelled: LabelledRows, all_bounds: Ints, spans: Ints) -> list[Floats]:
+    rows, owner = expand(all_bounds[spans], labelled.sizes[spans])
+    bounds = bounds_of(labelled.sizes[spans])
+    *inputs, scores = network.activations(labelled.features[rows])
     predicted = choice_probabilities(scores[:, 0], owner, bounds)
     # Where a KB holds an entity twice, its rows share the credit.
-    right = (predicted + 1e-9) * lessons.is_right[rows]
+    right = (predicted + 1e-9) * labelled.is_right[rows]
     wanted = right / np.maximum(group_reduce(np.add, right, bounds), 1e-12)[owner]
-    error = ((predicted - wanted) * lessons.weights[spans][owner] / len(spans))[:, None]
+    error = ((predicted - wanted) * labelled.weights[spans][owner] / len(spans))[:, None]
     gradients: list[Floats] = []
     for (weights, _), layer_input in zip(reversed(network.layers), reversed(inputs), strict=True):
         gradients[:0] = [layer_input.T @ error, error.sum(axis=0)]

@@ -2,31 +2,59 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
+from itertools import product
 
+from twite.config import Config
 from twite.kb.store import KnowledgeBase
-from twite.linking.batch import Batch, batches_of
+from twite.linking.batch import batches_of
 from twite.linking.candidates import open_candidates
+from twite.linking.collection import NO_COLLECTION, Collection
+from twite.linking.collection_index import CollectionIndex
 from twite.linking.features import local_evidence
 from twite.linking.methods.joint.fitting import LabelledRows, Schedule, fit, joined, labelled_rows
+from twite.linking.methods.joint.method import JointMethod
 from twite.linking.methods.joint.ranker import Ranker, add_context
 from twite.linking.methods.joint.stored import load_ranker
+from twite.linking.pipeline import Pipeline
 from twite.linking.taggers.bundled import BundledTagger
 from twite.records import Post
-from twite.text.tokenizer import Tokenizer
+from twite.text.languages import TRAINED, language_named, language_of
 
 
 def refit(gold_sets: Sequence[tuple[Sequence[Post], bool]], kb: KnowledgeBase) -> Ranker:
     """Each set of posts comes with whether it labels handles."""
-    shipped, tagger, tokenize = load_ranker(), BundledTagger(), Tokenizer(kb.frequencies)
+    shipped, tagger = load_ranker(), BundledTagger()
+    method, pipelines = JointMethod(tagger, Config(), shipped), cache(partial(_pipeline, kb))
+    alone = CollectionIndex(NO_COLLECTION, kb)
     parts: list[LabelledRows] = []
     for posts, labels_handles in gold_sets:
-        for chosen in batches_of(posts):
-            batch = Batch(chosen, kb, tokenize)
+        batches = [
+            (pipelines(code), chosen)
+            for code, each in _by_language(posts, kb).items()
+            for chosen in batches_of(each)
+        ]
+        learned = Collection.of(method.observe(pipeline.batch(chosen, alone)) for pipeline, chosen in batches)
+        # The model must serve both for files and for single posts.
+        for (pipeline, chosen), collection in product(batches, (alone, CollectionIndex(learned, kb))):
+            batch = pipeline.batch(chosen, collection)
             found = open_candidates(batch, tagger.read(batch))
             found, evidence = add_context(found, local_evidence(found), shipped.local)
             parts.append(labelled_rows(found, evidence, labels_handles=[labels_handles] * len(chosen)))
-    lessons = joined(parts)
-    links = int(lessons.is_right.sum())
+    rows = joined(parts)
+    links = int(rows.is_right.sum()) // 2
     # The less gold there is, the nearer the weights stay to the shipped ones.
     schedule = Schedule(steps=min(100 + links // 4, 3000), rate=1e-3, pull=3000 / (links + 50))
-    return replace(shipped, full=fit(shipped.full, lessons, schedule))
+    return replace(shipped, full=fit(shipped.full.reading(evidence.names), rows, schedule))
+
+
+def _pipeline(kb: KnowledgeBase, code: str) -> Pipeline:
+    return Pipeline(kb.in_language(code), language_named(code))
+
+
+def _by_language(posts: Sequence[Post], kb: KnowledgeBase) -> dict[str, list[Post]]:
+    grouped: dict[str, list[Post]] = {}
+    for post in posts:
+        code = language_of(post)
+        grouped.setdefault(code if code in TRAINED else kb.language, []).append(post)
+    return grouped

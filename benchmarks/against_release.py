@@ -1,0 +1,70 @@
+"""The rate of a default run beside that of release 0.1.0, each with its own built-in KB.
+
+python -m benchmarks.against_release [--repeats N]
+
+The release is unpacked from this repository's history into work/.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+from benchmarks.running import Run, print_markdown, run_twite
+from training.paths import REPOSITORY, SHARED, WORK
+
+RELEASE = "b143234"
+CORPUS = SHARED / "corpora" / "recent-en.jsonl.gz"
+
+
+def unpacked_release() -> Path:
+    source = WORK / RELEASE / "src"
+    if not (source / "twite" / "data" / "builtin-kb").exists():
+        source.parent.mkdir(parents=True, exist_ok=True)
+        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=REPOSITORY)
+        subprocess.run(["tar", "x"], input=archive, cwd=source.parent, check=True)
+        subprocess.run([sys.executable, "-m", "twite.build.builtin"], cwd=source, check=True)
+    return source
+
+
+def run_from(source: Path, *arguments: object) -> Run:
+    with mock.patch.dict(os.environ, PYTHONPATH=str(source)):
+        return run_twite(*arguments)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3)
+    repeats, sources = parser.parse_args().repeats, {"0.1.0": unpacked_release(), "Now": REPOSITORY / "src"}
+    runs: dict[str, list[Run]] = {name: [] for name in sources}
+    starts: dict[str, list[float]] = {name: [] for name in sources}
+    with tempfile.TemporaryDirectory() as folder:
+        for repeat in range(repeats):
+            for name, source in sources.items():
+                runs[name].append(run_from(source, "link", CORPUS, "-o", f"{folder}/{name}-{repeat}.parquet"))
+                starts[name] += [
+                    run_from(source, "link", "--text", "Obama in Berlin").seconds for _ in range(3)
+                ]
+    middle = {name: sorted(each)[len(each) // 2] for name, each in runs.items()}
+    print_markdown(
+        "The default run to Parquet",
+        ("Release", "Seconds", "Rate against 0.1.0", "Processor seconds", "Cold start, s"),
+        [
+            (
+                name,
+                run.seconds,
+                f"{middle['0.1.0'].seconds / run.seconds:.2f}",
+                run.cpu_seconds,
+                f"{statistics.median(starts[name]):.2f}",
+            )
+            for name, run in middle.items()
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
