@@ -50,7 +50,7 @@ def train(
     opened = open_kb(kb)
     sets = [_linked_posts(path, opened) for path in gold]
     links = sum(
-        is_candidate(opened, post.text, span) for posts in sets for post in posts for span in links_of(post)
+        is_candidate(opened, post, span) for posts in sets for post in posts for span in links_of(post)
     )
     if links < _FEWEST_LINKS:
         raise TwiteError(

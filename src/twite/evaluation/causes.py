@@ -35,7 +35,7 @@ def errors_of(kb: KnowledgeBase, gold: GoldPost, predicted: Post, compared: Comp
         is_missed[span.start : span.end] = True
         exact = found.get(bare_span(text, span.start, span.end))
         rival = exact or rivals[found_at[span.start : span.end].max()]
-        cause = _cause(kb, text, span, exact, rival)
+        cause = _cause(kb, post, span, exact, rival)
         yield Error(post.id, cause, text[span.start : span.end], _label(span), _label(rival))
     unlinked = {bare_span(text, span.start, span.end) for span in post.mentions if not span.linked}
     for span in compared.wrong:
@@ -46,13 +46,13 @@ def errors_of(kb: KnowledgeBase, gold: GoldPost, predicted: Post, compared: Comp
             yield Error(post.id, cause if has_spans else "extra entity", written, None, _label(span))
 
 
-def _cause(kb: KnowledgeBase, text: str, gold: Span, exact: Span | None, rival: Span | None) -> str:
+def _cause(kb: KnowledgeBase, post: Post, gold: Span, exact: Span | None, rival: Span | None) -> str:
     if (number := _entity_meant(kb, gold)) is not None:
         entity = kb.entity(number)
         gold = replace(gold, qid=entity.qid or gold.qid, title=entity.title or gold.title)
     if rival and gold.names_same_entity(rival):
         return "title differs" if exact else "wrong span"
-    if not is_candidate(kb, text, gold):
+    if not is_candidate(kb, post, gold):
         return "not in the KB" if number is None else "not a candidate"
     if exact:
         return "wrong entity" if exact.linked else "left unlinked"

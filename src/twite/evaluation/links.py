@@ -9,6 +9,7 @@ from twite.evaluation.scores import bare_span, is_handle, links_of
 from twite.kb.respelling import look_up
 from twite.kb.store import KnowledgeBase
 from twite.records import Post, Span
+from twite.text.languages import TRAINED, language_of
 
 
 class Comparison(NamedTuple):
@@ -51,13 +52,10 @@ def compare(gold: GoldPost, predicted: Post, *, handles: bool) -> Comparison:
     return Comparison(list(met.values()), missed, [offered[index] for index in met], wrong)
 
 
-def is_match(text: str, gold: Span, predicted: Span) -> bool:
-    places = {bare_span(text, span.start, span.end) for span in (gold, predicted)}
-    return len(places) == 1 and gold.names_same_entity(predicted)
-
-
-def is_candidate(kb: KnowledgeBase, text: str, gold: Span) -> bool:
-    """Whether the KB offers the gold entity for the gold span."""
+def is_candidate(kb: KnowledgeBase, post: Post, gold: Span) -> bool:
+    """Whether the KB offers the gold entity for the gold span, in the post's language."""
+    text, language = post.text, language_of(post)
+    kb = kb.in_language(language) if language in TRAINED else kb
     start = bare_span(text, gold.start, gold.end)[0]
     has_sign = text[max(start - 1, 0) : start] in ("@", "$")
     alias, _ = look_up(kb, text[start - has_sign : gold.end] or " ")

@@ -51,7 +51,7 @@ def evaluate(
             posts_compared = zip(gold, predicted, compared, strict=True)
             report.errors = [error for each in posts_compared for error in errors_of(kb, *each)]
     links = [
-        (each.post.text, span)
+        (each.post, span)
         for each, (met, missed, *_) in zip(gold, compared, strict=True)
         for span in (met + missed if each.entities is None else ())
     ]
