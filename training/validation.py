@@ -22,8 +22,7 @@ from twite.records import Span
 
 RECENT, OTHER = "Recent English", "Other languages"
 _OLDER = {"neel2016": "NEEL", "brian": "Brian", "geotext-train": "GeoText", "ner-linked": "NER sets"}
-# Lower ones gain no F1, and cost precision.
-_THRESHOLDS = (0.4, 0.45, 0.5)
+_THRESHOLDS = (0.35, 0.4, 0.45)
 Judged = tuple[float, bool]
 
 
@@ -60,8 +59,9 @@ class Validation:
                 calibration_error([(factor * p**power, right) for p, right in each]) or 0 for each in judged
             )
 
+        # A power below 1 would let a name's candidates add up to more than 1.
         grid = product(
-            np.arange(0.9, 1.001, 0.01).round(2).tolist(), np.arange(0.8, 1.5, 0.05).round(2).tolist()
+            np.arange(0.9, 1.001, 0.01).round(2).tolist(), np.arange(1, 1.5, 0.05).round(2).tolist()
         )
         ranker = replace(ranker, discount=min(grid, key=worst_error))
         options = [replace(ranker, threshold=threshold) for threshold in _THRESHOLDS]

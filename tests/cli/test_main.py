@@ -64,4 +64,4 @@ def test_on_windows_only_the_names_of_files_are_expanded(tmp_path, monkeypatch):
     with pytest.raises(SystemExit):
         main.main()
     assert given["files"] == ("a.csv", "b.csv", "[1].txt")
-    assert (given["texts"], given["out"]) == (("$PATH *",), tmp_path / "out")
+    assert (given["texts"], given["out"]) == (("$PATH *",), str(tmp_path / "out"))

@@ -13,7 +13,7 @@ POSTS = Path(__file__).with_name("held_out")
 
 @pytest.mark.parametrize(
     ("languages", "least_f1", "least_precision", "most_error"),
-    [("en", 80, 85, 0.06), ("es pt fr de it", 75, 85, 0.08)],
+    [("en", 86, 88, 0.05), ("es pt fr de it", 79, 87, 0.06)],
 )
 def test_accuracy_and_calibration(linker, languages, least_f1, least_precision, most_error):
     posts = [post for code in languages.split() for post in read_marked_posts(POSTS / f"{code}.txt")]

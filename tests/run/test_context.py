@@ -33,7 +33,7 @@ def test_a_file_is_linked_as_by_a_linker_adapted_to_it(link, linker, learned, mo
     monkeypatch.setattr(feeding, "_SMALLEST_CUT", 0 if is_cut else 10**9)
     monkeypatch.setattr(cutting, "POSTS_A_JOB", 20)
     monkeypatch.setattr(cutting, "_FIRST_BLOCK", 500)
-    link("in.jsonl", "-o", "out.jsonl")
+    link("in.jsonl", "-o", "out.jsonl", "--workers", "1")
     collection = linker.learn(sample_of(read_posts("in.jsonl"), 30))
     assert (learned, collection.posts) == ([collection], 30)
     expected = linker.with_collection(collection).link_many(read_posts("in.jsonl"))

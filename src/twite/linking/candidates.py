@@ -75,6 +75,11 @@ class Candidates:
     def best_of_span(self, by_row: Floats) -> Floats:
         return group_reduce(np.maximum, by_row, self.bounds)
 
+    def best_for_own(self, by_row: Floats) -> Floats:
+        """A user's own entity gets its span's best value, since the models know only its namesakes."""
+        is_own = self.senses["entity"] >= len(self.batch.kb.entities)
+        return np.where(is_own, self.best_of_span(by_row)[self.owner], by_row) if is_own.any() else by_row
+
     def best_rows(self, by_row: Floats) -> Ints:
         """For each span, its row with the highest value. Every span has a row."""
         return np.lexsort((-by_row, self.owner))[self.bounds[:-1]]

@@ -59,6 +59,7 @@ def tagger(context: InContext) -> Columns:
     """How near the sense is to what the tagger expects of a name that is written so, in that sentence."""
     found, topics, local = context
     nearness = _dot(found.tagging.topics(found.spans.first, found.spans.last)[found.owner], topics)
+    nearness = found.best_for_own(nearness)
     return {
         "nearness": nearness,
         "lead": _lead(found, nearness, local),

@@ -101,8 +101,8 @@ def sense(found: Candidates) -> Columns:
 
 @LOCAL.add("popularity")
 def entity(found: Candidates) -> Columns:
-    by_rank = popularity(found.batch.kb.ranks(found.senses["entity"]))
-    fame = found.entities["fame"].astype(np.float64)
+    by_rank = found.best_for_own(popularity(found.batch.kb.ranks(found.senses["entity"])))
+    fame = found.best_for_own(found.entities["fame"].astype(np.float64))
     return {
         "by_rank": by_rank,
         "rank_against_best": by_rank - found.best_of_span(by_rank)[found.owner],
@@ -120,6 +120,7 @@ def fit(found: Candidates) -> Columns:
     is_tagged = found.batch.tokens.role[first][owner] < Role.HANDLE
     type_fit = np.where((types > 0) & is_tagged, found.types[owner, types.astype(np.int64) - 1], 0.3)
     kind_fit = np.where((kinds > 0) & is_tagged, found.tagging.kinds(first, last)[owner, kinds], 0.1)
+    kind_fit = found.best_for_own(kind_fit)
     weighted = found.senses["prior"] * (type_fit + 0.02)
     return {
         prefixed("tagged", TYPES): found.types[owner],
