@@ -15,11 +15,12 @@ from twite.linking.methods.collective.mentions import distinct_mentions
 from twite.linking.methods.collective.problem import Problem, pose
 from twite.linking.methods.collective.weights import Weights
 from twite.linking.methods.decisions import Decision, decided_in_halves
-from twite.linking.taggers.names import Tagger
+from twite.linking.taggers.names import Name, Tagger
 
 WINDOW_POSTS = 1_000
 # A window that is far denser than real posts is halved, to bound its memory.
 _MOST_TOKENS, _MOST_NAMES = 70_000, 4_500
+_MOST_TOKENS_TAGGED = 16_000
 
 
 def confidences(problem: Problem, weights: Weights, scores: Floats) -> Floats:
@@ -37,10 +38,17 @@ class CollectiveMethod:
         self._weights = weights
         self._pages = lru_cache(1)(EntityPages)
 
+    def _names(self, batch: Batch) -> list[Name]:
+        """A window is tagged in parts, which takes less memory."""
+        if len(batch.tokens) <= _MOST_TOKENS_TAGGED or len(batch.posts) == 1:
+            return self._tagger.tag(batch)
+        halves = batch.halves()
+        return [name._replace(post=first + name.post) for first, half in halves for name in self._names(half)]
+
     def decide(self, batch: Batch) -> list[Decision]:
         if len(batch.tokens) > _MOST_TOKENS and len(batch.posts) > 1:
             return decided_in_halves(self, batch)
-        names = self._tagger.tag(batch)
+        names = self._names(batch)
         if len(names) > _MOST_NAMES and len(batch.posts) > 1:
             return decided_in_halves(self, batch)
         if not names:
