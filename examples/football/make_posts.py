@@ -16,13 +16,7 @@ NAMES = {
     "club": [
         ("Arsenal F.C.", 5, 6, "Arsenal", "Arsenal|arsenal|#Arsenal"),
         ("Liverpool F.C.", 6, 4, "Liverpool", "Liverpool|liverpool|#LFC"),
-        (
-            "Manchester City F.C.",
-            5,
-            5,
-            "Manchester City|Man City",
-            "City|City|City|city|Man City",
-        ),
+        ("Reading F.C.", 5, 5, "Reading FC", "reading|reading|reading|Reading|Reading FC"),
         ("Tottenham Hotspur F.C.", 1, 4, "Tottenham Hotspur|Tottenham", "Tottenham|tottenham|Spurs|spurs"),
         ("Real Madrid CF", 3, 1, "Real Madrid", "Real Madrid|real madrid"),
     ],
@@ -35,7 +29,7 @@ NAMES = {
     ],
     "cup": [
         ("Premier League", 6, 2, "Premier League", "Premier League|premier league"),
-        ("FIFA World Cup", 2, 1, "FIFA World Cup", "FIFA World Cup"),
+        ("2030 FIFA World Cup", 2, 1, "2030 FIFA World Cup", "2030 World Cup"),
         ("2026 FIFA World Cup", 2, 1, "2026 FIFA World Cup", "2026 World Cup"),
     ],
     "place": [(name, 1, 1, name, name) for name in ("London", "Paris", "Lisbon", "Istanbul", "Chicago")],
