@@ -59,8 +59,8 @@ def train(
         )
     with written_whole(out, inputs=[*gold, *filter(None, [dev])], overwrite=overwrite) as file:
         if method == "joint":
-            from twite.linking.methods.joint.refitting import refit
             from twite.linking.methods.joint.stored import ranker_json
+            from twite.linking.refitting import refit
 
             file.write(ranker_json(refit([(posts, links_handles(posts)) for posts in sets], opened)))
         else:
