@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from tests.kb_build import wiki
-from twite import Linker, TwiteError
+from twite import Linker, Post, TwiteError
 from twite.kb.store import KnowledgeBase
 from twite.kb_build.dumps import extract, shards
 from twite.kb_build.dumps.pipeline import DumpBuild, build_from_dumps
@@ -130,7 +130,7 @@ def test_another_language_links_by_dictionary_and_ignores_other_wikis_tables(tmp
         {"lb": wiki.multistream(wiki.xml_parts("lb", pages, {})), "en": wiki.page_props()},
         report=notes.append,
     )
-    [mention] = Linker(kb).link("wir fahren morgen nach Köln").mentions
+    [mention] = Linker(kb).link(Post("mir fueren muer op Köln", lang="lb")).mentions
     assert (mention.url, mention.qid) == ("https://lb.wikipedia.org/wiki/K%C3%B6ln", None)
     assert any("no model for lb" in note for note in notes)
 
