@@ -62,6 +62,7 @@ def write_small_files(database: duckdb.DuckDBPyConnection, folder: Path) -> None
 
 
 def write_clickstream(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
+    database.execute(_MACROS)
     with xopen(folder / "clickstream-enwiki-2025-12.tsv.gz", "wt", compresslevel=2, threads=0) as file:
         file.writelines("\n".join(rows) + "\n" for rows in _lines(database, _CLICKSTREAM))
 
