@@ -127,3 +127,9 @@ def test_a_dense_post_is_ranked_a_bounded_part_at_a_time(builtin_kb, monkeypatch
     )
     Linker(builtin_kb).link(unit * (60_000 // len(unit)))
     assert 0 < max(sizes) <= 25_000
+
+
+def test_a_mention_has_all_its_entitys_kinds(linker):
+    [mention] = linker.link("Donald Trump spoke today").mentions
+    assert mention.kind == "politician"
+    assert "businessperson" in mention.other_kinds

@@ -29,7 +29,7 @@ class Pipeline:
         self._kb = kb
         self._tokenize, self._respell = Tokenizer(kb.frequencies, language), Respeller(kb)
         self._entity = lru_cache(20_000)(kb.entity)
-        # OK self._other_kinds = lru_cache(20_000)(kb.other_kinds)
+        self._other_kinds = lru_cache(20_000)(kb.other_kinds)
 
     def batch(self, posts: Sequence[Post], collection: CollectionIndex) -> Batch:
         return Batch(posts, self._kb, self._tokenize, collection, self._respell)
@@ -62,7 +62,7 @@ class Pipeline:
             mention.title, mention.qid, mention.url = entity.title, entity.qid, entity.url
             mention.type, mention.kind = entity.type or type_, entity.kind
             mention.lat, mention.lon, mention.entity_id = entity.lat, entity.lon, entity.id
-            # OK mention.other_kinds = self._other_kinds(ranked[0][0])[:] or None
+            mention.other_kinds = self._other_kinds(ranked[0][0])[:] or None
             mention.confidence = round(ranked[0][1], 3)
         if runners_up:
             others = [(self._entity(number), score) for number, score in ranked[is_linked:][:runners_up]]
