@@ -4,6 +4,7 @@ import copy
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, Self
 
 from msgspec.structs import replace
@@ -15,13 +16,13 @@ from twite.kb.store import KnowledgeBase
 from twite.linking.batch import batches_of
 from twite.linking.collection import NO_COLLECTION, Collection, evidence_of, sample_of
 from twite.linking.collection_index import CollectionIndex
-from twite.linking.long_posts import pieces_of
+from twite.linking.long_posts import Piece, pieces_of
 from twite.linking.methods import load_method
 from twite.linking.methods.joint.method import JointMethod
-from twite.linking.pipeline import Pipeline
+from twite.linking.routing import Pipelines
 from twite.linking.taggers import load_tagger
 from twite.records import LinkedPost, Post
-from twite.text.languages import TRAINED, language_named, language_of, marked_language
+from twite.text.languages import TRAINED, language_of, marked_language
 
 PostLike = str | Post | LinkedPost | Mapping[str, Any]
 _MOST_CHARACTERS_A_WINDOW = 1_000_000
@@ -48,7 +49,7 @@ class Linker:
         )
         self._tagger = load_tagger(self.tagger)
         self._method = load_method(self.config, self._tagger)
-        self._pipelines: dict[str, Pipeline] = {}
+        self._pipelines = Pipelines(self.kb)
         self._collection = CollectionIndex(NO_COLLECTION, self.kb)
 
     @property
@@ -88,10 +89,11 @@ class Linker:
         languages = list(map(language_of, posts))
         parts = [Collection(languages=Counter(filter(None, languages)))]
         alone = CollectionIndex(NO_COLLECTION, self.kb)
-        for code, numbers in self._by_pipeline([each or self.kb.language for each in languages]).items():
-            if isinstance(self._method, JointMethod):
-                trusted = [posts[at] for at in numbers if self.has_model_for(languages[at] or code)]
-                parts.append(self._method.observe(self._pipeline(code).batch(trusted, alone)))
+        if isinstance(self._method, JointMethod):
+            codes = [each or self.kb.language for each in languages]
+            for pipeline, numbers in self._pipelines.groups(codes):
+                trusted = [posts[at] for at in numbers if self.has_model_for(codes[at])]
+                parts.append(self._method.observe(pipeline.batch(trusted, alone)))
         return Collection.of(parts)
 
     def with_collection(self, collection: Collection) -> Self:
@@ -128,44 +130,35 @@ class Linker:
 
     def link_batch(self, posts: Sequence[Post]) -> list[LinkedPost]:
         linked, usual = [post.with_mentions([]) for post in posts], self._collection.collection.language
-        languages = [
-            language_of(post) or (usual if usual in TRAINED else None) or self.kb.language for post in posts
-        ]
+        fallback = usual if usual and usual in TRAINED else self.kb.language
+        languages = [language_of(post) or fallback for post in posts]
         for post, code in zip(linked, languages, strict=True):
             post.lang = post.lang if marked_language(post.lang) else code
-        pieces = list(pieces_of(posts))
-        for code, numbers in self._by_pipeline([languages[piece.whole] for piece in pieces]).items():
-            pipeline, waiting = self._pipeline(code), [pieces[number] for number in numbers]
-            texts = [piece.post for piece in waiting]
-            for part in batches_of(texts) if self.links_posts_apart else [texts]:
-                these, waiting = waiting[: len(part)], waiting[len(part) :]
-                unsafe = {
-                    at for at, piece in enumerate(these) if not self.has_model_for(languages[piece.whole])
-                }
-                batch = pipeline.batch(part, self._collection)
+        pieces, unknown = (
+            list(pieces_of(posts)),
+            {code for code in {*languages} if not self.has_model_for(code)},
+        )
+        codes = (languages[piece.whole] for piece in pieces)
+        for pipeline, numbers in self._pipelines.groups(codes, apart=self.links_posts_apart):
+            for these in self._parts([pieces[number] for number in numbers]):
+                unsafe = {at for at, piece in enumerate(these) if languages[piece.whole] in unknown}
+                batch = pipeline.batch([piece.post for piece in these], self._collection)
                 for at, mention in pipeline.mentions(batch, self._method, self.config, unsafe=unsafe):
                     these[at].add_to(linked[these[at].whole].mentions, mention)
         return linked
 
-    def _by_pipeline(self, languages: Sequence[str]) -> dict[str, list[int]]:
-        """The numbers of the posts that each language's pipeline takes. The KB's own takes the rest."""
-        numbers: dict[str, list[int]] = {}
-        for number, code in enumerate(languages):
-            has_own = code in TRAINED and self.links_posts_apart
-            numbers.setdefault(code if has_own else self.kb.language, []).append(number)
-        return numbers
+    def _parts(self, pieces: list[Piece]) -> Iterable[list[Piece]]:
+        if not self.links_posts_apart:
+            return [pieces]
+        waiting = iter(pieces)
+        return (list(islice(waiting, len(batch))) for batch in batches_of(each.post for each in pieces))
 
     def has_model_for(self, lang: str) -> bool:
         """If not, posts in that language get only the safe links."""
         code = marked_language(lang) or self.kb.language
-        has_pipeline = code == self.kb.language or (code in TRAINED and self.links_posts_apart)
+        has_pipeline = self._pipelines.has_own(code, apart=self.links_posts_apart)
         # Another library's tagger, or given spans, may well know the language.
         return has_pipeline or self.tagger not in ("bundled", "dictionary")
-
-    def _pipeline(self, code: str) -> Pipeline:
-        if code not in self._pipelines:
-            self._pipelines[code] = Pipeline(self.kb.in_language(code), language_named(code))
-        return self._pipelines[code]
 
 
 def _as_posts(posts: Iterable[PostLike], caller: str) -> Iterator[Post]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
 from itertools import product
 
 from twite.config import Config
@@ -16,23 +15,23 @@ from twite.linking.methods.joint.fitting import LabelledRows, Schedule, fit, joi
 from twite.linking.methods.joint.method import JointMethod
 from twite.linking.methods.joint.ranker import Ranker, add_context
 from twite.linking.methods.joint.stored import load_ranker
-from twite.linking.pipeline import Pipeline
+from twite.linking.routing import Pipelines
 from twite.linking.taggers.bundled import BundledTagger
 from twite.records import Post
-from twite.text.languages import TRAINED, language_named, language_of
+from twite.text.languages import language_of
 
 
 def refit(gold_sets: Sequence[tuple[Sequence[Post], bool]], kb: KnowledgeBase) -> Ranker:
     """Each set of posts comes with whether it labels handles."""
     shipped, tagger = load_ranker(), BundledTagger()
-    method, pipelines = JointMethod(tagger, Config(), shipped), cache(partial(_pipeline, kb))
+    method, pipelines = JointMethod(tagger, Config(), shipped), Pipelines(kb)
     alone = CollectionIndex(NO_COLLECTION, kb)
     parts: list[LabelledRows] = []
     for posts, labels_handles in gold_sets:
         batches = [
-            (pipelines(code), chosen)
-            for code, each in _by_language(posts, kb).items()
-            for chosen in batches_of(each)
+            (pipeline, chosen)
+            for pipeline, numbers in pipelines.groups(language_of(post) or kb.language for post in posts)
+            for chosen in batches_of(posts[number] for number in numbers)
         ]
         learned = Collection.of(method.observe(pipeline.batch(chosen, alone)) for pipeline, chosen in batches)
         # The model must serve both for files and for single posts.
@@ -46,15 +45,3 @@ def refit(gold_sets: Sequence[tuple[Sequence[Post], bool]], kb: KnowledgeBase) -
     # The less gold there is, the nearer the weights stay to the shipped ones.
     schedule = Schedule(steps=min(100 + links // 4, 3000), rate=1e-3, pull=3000 / (links + 50))
     return replace(shipped, full=fit(shipped.full.reading(evidence.names), rows, schedule))
-
-
-def _pipeline(kb: KnowledgeBase, code: str) -> Pipeline:
-    return Pipeline(kb.in_language(code), language_named(code))
-
-
-def _by_language(posts: Sequence[Post], kb: KnowledgeBase) -> dict[str, list[Post]]:
-    grouped: dict[str, list[Post]] = {}
-    for post in posts:
-        code = language_of(post)
-        grouped.setdefault(code if code in TRAINED else kb.language, []).append(post)
-    return grouped
