@@ -77,7 +77,7 @@ def short_names(title: str, type_: str | None, kind: str | None, rank: int) -> I
         yield from ((part, Flag.PART) for part in _team_names(name))
     elif type_ == "PER":
         yield from _personal_names(name) if rank < _KNOWN_RANKS else ()
-    elif rank < (_KNOWN_RANKS if kind in ("school", "sports event") else _FAMOUS_RANKS):
+    elif rank < (_KNOWN_RANKS if kind in ("city", "school", "sports event") else _FAMOUS_RANKS):
         yield from ((part, Flag.PART) for part in _parts(name, kind))
         initials = "".join(word[0] for word in name.removeprefix("The ").split() if word[0].isupper())
         if 2 < len(initials) < 6 and type_ and name[0].isalpha():
