@@ -15,9 +15,8 @@ from twite.linking.taggers.labels import OUTPUT_WIDTH
 from twite.text.pieces import PIECE_COUNT, TOPIC_WIDTH
 from twite.text.word_ids import HASH_BUCKETS, HASH_SLOTS, PIECE_SLOTS
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-WIDTH = 128
-LAYER_DILATIONS = (1, 2, 4, 2, 1)
+WIDTH = 192
+LAYER_DILATIONS = (1, 2, 1, 4, 2, 1)
 _DROPOUT = 0.1
 _RUNTIME = "com.microsoft"
 
@@ -27,45 +26,41 @@ class Network(nn.Module):
 
     pretrained: torch.Tensor
 
-    def __init__(
-        self,
-        pretrained: torch.Tensor,
-        feature_count: int,
-        width: int = WIDTH,
-        dilations: tuple[int, ...] = LAYER_DILATIONS,
-    ) -> None:
+    def __init__(self, pretrained: torch.Tensor, feature_count: int) -> None:
         super().__init__()
-        self.width, self.dilations = width, dilations
         self.register_buffer("pretrained", pretrained)
         self.from_pretrained = nn.Sequential(
-            nn.Linear(pretrained.shape[1], 512), nn.GELU(), nn.Linear(512, width)
+            nn.Linear(pretrained.shape[1], 256), nn.GELU(), nn.Linear(256, WIDTH)
         )
-        self.learned = nn.Parameter(torch.zeros(PIECE_COUNT + HASH_BUCKETS, width))
-        self.from_features = nn.Linear(feature_count, width)
-        self.from_topic = nn.Linear(TOPIC_WIDTH, width, bias=False)
-        self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in dilations)
-        self.head = nn.Linear(width, OUTPUT_WIDTH)
+        self.learned = nn.Embedding(PIECE_COUNT + HASH_BUCKETS, WIDTH, sparse=True)
+        nn.init.zeros_(self.learned.weight)
+        self.from_features = nn.Linear(feature_count, WIDTH)
+        self.from_topic = nn.Linear(TOPIC_WIDTH, WIDTH, bias=False)
+        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in LAYER_DILATIONS)
+        self.head = nn.Linear(WIDTH, OUTPUT_WIDTH)
 
-    def embeddings(self) -> torch.Tensor:
-        """Of the pieces, and then of the hashes."""
-        pieces = functional.pad(self.from_pretrained(self.pretrained), (0, 0, 0, HASH_BUCKETS))
-        # Adam takes long steps on a row that it seldom meets, so the learned part is damped.
-        return (self.learned / 2 + pieces) / PIECE_SLOTS
+    def embeddings(self, ids: torch.Tensor) -> torch.Tensor:
+        """For ascending ids, so pieces first and then hashes."""
+        pieces = self.from_pretrained(self.pretrained[ids[ids < PIECE_COUNT]])
+        vectors: torch.Tensor = self.learned(ids) + functional.pad(pieces, (0, 0, 0, len(ids) - len(pieces)))
+        return vectors / PIECE_SLOTS
 
     def forward(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
-        words = functional.embedding(inputs["ids"], self.embeddings()).sum(1)
+        distinct, places = torch.unique(inputs["ids"].long(), return_inverse=True)
+        words = functional.embedding_bag(places, self.embeddings(distinct), mode="sum")
         if self.training:
             # Hiding some words teaches the network to go by context and by the KB.
-            words = words * (torch.rand_like(words[:, :1]) > _DROPOUT)
+            words = words * (torch.rand(len(words), 1) > _DROPOUT)
         state = (
             words + self.from_features(inputs["features"]) + self.from_topic(inputs["topics"])[inputs["post"]]
         )
-        for layer, step in zip(self.layers, self.dilations, strict=True):
-            padded = functional.pad(functional.layer_norm(state, (self.width,)), (0, 0, 0, 1))
+        for layer, step in zip(self.layers, LAYER_DILATIONS, strict=True):
+            padded = functional.pad(functional.layer_norm(state, (WIDTH,)), (0, 0, 0, 1))
             window = padded.index_select(0, inputs[f"window{step}"].flatten() % len(padded))
             change = functional.relu(layer(window.view(len(state), -1)))
-            state = state + functional.dropout(change, _DROPOUT, self.training)
-        logits: torch.Tensor = self.head(functional.layer_norm(state, (self.width,)))
+            # Whole channels are dropped, which needs far fewer random numbers.
+            state = state + change * functional.dropout(torch.ones(WIDTH), _DROPOUT, self.training)
+        logits: torch.Tensor = self.head(functional.layer_norm(state, (WIDTH,)))
         return logits
 
 
@@ -88,8 +83,8 @@ class _Graph:
     def linear(self, value: str, layer: Any) -> str:
         return self("Gemm", value, layer.weight.T, *([] if layer.bias is None else [layer.bias]))
 
-    def normalised(self, value: str, width: int) -> str:
-        return self("LayerNormalization", value, np.ones(width, np.float32))
+    def normalised(self, value: str) -> str:
+        return self("LayerNormalization", value, np.ones(WIDTH, np.float32))
 
 
 # A normalised activation lies within this many standard deviations, all but always.
@@ -98,17 +93,17 @@ _ACTIVATION_STEP = np.float32(5.5 / 127)
 
 def export(network: Network, path: Path) -> None:
     """Integer layers use fixed scales, never the batch's, so a post's result is its own."""
-    graph, network = _Graph(), network.cpu().eval()
-    table = network.embeddings().detach().numpy()
+    graph = _Graph()
+    table = network.embeddings(torch.arange(PIECE_COUNT + HASH_BUCKETS)).detach().numpy()
     step = np.float32(np.quantile(np.abs(table), 0.99999) / 127)
     rows = graph("Gather", np.round(table / step).clip(-127, 127).astype(np.int8), "ids")
     words = graph("ReduceSum", graph("DequantizeLinear", rows, step), [1], keepdims=0)
     state = graph("Add", words, graph.linear("features", network.from_features))
     state = graph("Add", state, graph("Gather", graph.linear("topics", network.from_topic), "post"))
-    for layer, dilation in zip(network.layers, network.dilations, strict=True):
-        change = _integer_layer(graph, graph.normalised(state, network.width), layer, dilation)
+    for layer, dilation in zip(network.layers, LAYER_DILATIONS, strict=True):
+        change = _integer_layer(graph, graph.normalised(state), layer, dilation)
         state = graph("Add", state, graph("Relu", change))
-    logits = _integer_layer(graph, graph.normalised(state, network.width), network.head)
+    logits = _integer_layer(graph, graph.normalised(state), network.head)
     inputs = {
         "ids": (TensorProto.INT32, ["tokens", PIECE_SLOTS + HASH_SLOTS]),
         "features": (TensorProto.FLOAT, ["tokens", network.from_features.in_features]),
@@ -138,8 +133,8 @@ def _integer_layer(graph: _Graph, value: str, layer: Any, dilation: int | None =
     steps = np.abs(weights).max(axis=0) / 63
     rows = graph("QuantizeLinear", value, _ACTIVATION_STEP, zero)
     if dilation:
-        padded = graph("Concat", rows, np.full((1, layer.out_features), zero), axis=0)
-        rows = graph("Reshape", graph("Gather", padded, f"window{dilation}"), [-1, layer.in_features])
+        padded = graph("Concat", rows, np.full((1, WIDTH), zero), axis=0)
+        rows = graph("Reshape", graph("Gather", padded, f"window{dilation}"), [-1, 3 * WIDTH])
     whole = np.round(weights / steps).astype(np.int8)
     # ONNX Runtime's own operator, which scales the product and adds the bias in the same pass.
     return graph(

@@ -11,10 +11,7 @@ WORK = REPOSITORY / "work"
 SAMPLE_KB = WORK / "sample-kb"
 # Without the lists that the labelled posts suggested, which would make every labelled name seem known.
 TRAINING_SAMPLE_KB, TRAINING_BUILTIN_KB = WORK / "training-sample-kb", WORK / "training-builtin-kb"
-
-
-def teacher_labels(languages: str) -> Path:
-    return WORK / f"taught-{languages}.npz"
+TEACHER_LABELS = WORK / "teacher-labels-english.npz"
 
 
 def fold_tagger(languages: str, fold: int) -> Path:

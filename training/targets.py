@@ -1,14 +1,12 @@
 """From labelled spans to the token labels that a tagger may give, and the loss over them."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 
 from training.datasets import Example, is_public_gold
 from twite.base.arrays import Bools
-from twite.kb.store import KnowledgeBase
 from twite.linking.taggers.labels import BEGIN, END, INSIDE, LABEL_COUNT, OUTSIDE, SINGLE, label
 from twite.records import TYPES, Span
 from twite.text.tokens import Role, Tokens
@@ -51,22 +49,6 @@ def _name_labels(length: int, span: Span) -> Bools:
     for number, name in enumerate(TYPES):
         labels[np.arange(length), [label(place, number) for place in places]] = span.type in (None, name)
     return labels
-
-
-def named_entities(
-    tokens: Tokens, examples: Sequence[Example], kb: KnowledgeBase
-) -> Iterator[tuple[int, int, int]]:
-    """The first token, last token and entity of each linked name that the KB has, handles aside."""
-    for number, example in enumerate(examples):
-        for span in example.post.mentions:
-            if span.title and (entity := _entity_titled(kb, span.title)) is not None:
-                first, last = tokens.covering(number, span.start, span.end)
-                first += int(first < last and tokens.role[first] == Role.HASH)
-                if first <= last and tokens.role[first] < Role.HASH:
-                    yield first, last, entity
-
-
-_entity_titled = cache(KnowledgeBase.by_title)
 
 
 def partial_loss(logits: torch.Tensor, allowed: torch.Tensor) -> torch.Tensor:

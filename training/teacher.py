@@ -1,159 +1,150 @@
-"""Fine-tune a pretrained transformer as a tagger, then store what it says of raw posts.
+"""Fine-tune roberta-base as a tagger, then cache its label probabilities on raw posts.
 
-python -m training.teacher english|other
+python -m training.teacher
 """
 
+import json
 import random
-import sys
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 import transformers
-from torch.nn import functional
 
 from training import datasets
-from training.datasets import Example
-from training.lessons import raw_posts, save_taught
-from training.network import DEVICE
-from training.noise import recased
-from training.paths import TRAINING_BUILTIN_KB
-from training.targets import allowed_labels, named_entities, partial_loss
+from training.paths import TEACHER_LABELS, WORK
+from training.targets import allowed_labels, partial_loss
+from twite.base import packaged
 from twite.kb.store import KnowledgeBase
-from twite.linking.taggers.labels import KIND_COLUMNS, LABEL_COUNT, OUTSIDE
-from twite.records import Post
-from twite.text.languages import TRAINED
+from twite.linking.taggers.labels import LABEL_COUNT
 from twite.text.tokenizer import Tokenizer
 from twite.text.tokens import Role, Tokens
 
-BASES = {"english": "FacebookAI/roberta-base", "other": "FacebookAI/xlm-roberta-base"}
-EPOCHS, RATE = {"english": 3, "other": 4}, 6e-5
+BASE = "FacebookAI/roberta-base"
+FROZEN_LAYERS = 4
+# Of raw posts, how many a teacher labels: from each recent collection, and from each older corpus.
+RAW_POSTS = {"recent": 1250, "geotext-train": 10_000, "stocknet": 500}
+OLDER_LABELLED_POSTS = 7000
 _STAND_INS: dict[int, str] = {Role.ADDRESS: "URL", Role.HANDLE: "@user"}
-_MOST_PIECES, _MOST_TOKENS = 5, 100
-
-
-class Padded(NamedTuple):
-    """Posts of like length: their piece ids, where each token's first piece is, and the tokens' numbers."""
-
-    ids: torch.Tensor
-    firsts: torch.Tensor
-    numbers: list[int]
+_MOST_PIECES = 5
 
 
 class Teacher:
     def __init__(self, base: str) -> None:
-        self.kb = KnowledgeBase(TRAINING_BUILTIN_KB)
         self.pieces: Any = transformers.AutoTokenizer.from_pretrained(base)
+        # One epoch does not overfit, and dropout is slow on a CPU.
         self.model: Any = transformers.AutoModelForTokenClassification.from_pretrained(
-            base, num_labels=KIND_COLUMNS.stop
-        ).to(DEVICE)
+            base, num_labels=LABEL_COUNT, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
+        )
         self._cache: dict[str, list[int]] = {}
 
-    def tokens(self, texts: Sequence[str], code: str | None) -> Tokens:
-        language = TRAINED[code or "en"]
-        return Tokenizer(self.kb.in_language(language.code).frequencies, language)(texts)
-
-    def batches(self, tokens: Tokens, size: int) -> Iterator[Padded]:
+    def batches(self, tokens: Tokens, size: int) -> Iterator[tuple[torch.Tensor, torch.Tensor, list[int]]]:
+        """Posts of like length: piece ids, a mask of each token's first piece, and token numbers."""
         encoded = [self._encode(tokens, post) for post in range(len(tokens.texts))]
         encoded = sorted((post for post in encoded if post[2]), key=lambda post: len(post[0]))
         for at in range(0, len(encoded), size):
             batch = encoded[at : at + size]
-            ids, firsts = np.full((len(batch), len(batch[-1][0])), self.pieces.pad_token_id), []
+            ids = torch.full((len(batch), len(batch[-1][0])), self.pieces.pad_token_id)
+            firsts = torch.zeros(ids.shape, dtype=torch.bool)
             for row, (pieces, first, _) in enumerate(batch):
-                ids[row, : len(pieces)] = pieces
-                firsts += [row * ids.shape[1] + each for each in first]
-            yield Padded(torch.tensor(ids), torch.tensor(firsts), [n for post in batch for n in post[2]])
+                ids[row, : len(pieces)] = torch.tensor(pieces)
+                firsts[row, first] = True
+            yield ids, firsts, [number for post in batch for number in post[2]]
 
-    def logits(self, batch: Padded) -> torch.Tensor:
-        ids = batch.ids.to(DEVICE)
-        with torch.autocast(DEVICE, torch.bfloat16):
+    def logits(self, ids: torch.Tensor, firsts: torch.Tensor) -> torch.Tensor:
+        with torch.autocast("cpu", torch.bfloat16):
             logits: torch.Tensor = self.model(ids, attention_mask=ids != self.pieces.pad_token_id).logits
-        return logits.flatten(0, 1)[batch.firsts.to(DEVICE)].float()
+        return logits[firsts].float()
 
     def _encode(self, tokens: Tokens, post: int) -> tuple[list[int], list[int], list[int]]:
         ids, firsts = [self.pieces.bos_token_id], []
-        numbers = list(range(*tokens.bounds[post : post + 2]))[:_MOST_TOKENS]
+        numbers = list(range(*tokens.bounds[post : post + 2]))[:100]
         for number in numbers:
             word = tokens.words[number]
             is_glued = word.role == Role.CLITIC or (word.role == Role.SYMBOL and tokens.glued[number])
             text = ("" if is_glued else " ") + _STAND_INS.get(word.role, word.text)
             if text not in self._cache:
                 most = 1 if word.role == Role.SYMBOL else _MOST_PIECES
-                found = self.pieces.encode(text.encode(errors="replace").decode(), add_special_tokens=False)
-                self._cache[text] = found[:most] or [self.pieces.unk_token_id]
+                self._cache[text] = self.pieces.encode(text, add_special_tokens=False)[:most] or [
+                    self.pieces.unk_token_id
+                ]
             firsts.append(len(ids))
             ids += self._cache[text]
         return [*ids, self.pieces.eos_token_id], firsts, numbers
 
 
-def epoch_of(teacher: Teacher, examples: Sequence[Example]) -> list[tuple[Padded, np.ndarray, np.ndarray]]:
-    """Batches in a random order, each with its tokens' allowed labels and their entities' kinds."""
-    by_language, batches = defaultdict(list), []
-    for example in random.sample(examples, len(examples)):
-        by_language[example.post.lang].append(example)
-    for code, each in by_language.items():
-        tokens = teacher.tokens([recased(example.post.text) for example in each], code)
-        allowed, kinds = allowed_labels(tokens, each), np.zeros(len(tokens), np.int64)
-        for first, last, entity in named_entities(tokens, each, teacher.kb):
-            kinds[first : last + 1] = teacher.kb.entities["kind"][entity]
-        batches += [(one, allowed[one.numbers], kinds[one.numbers]) for one in teacher.batches(tokens, 64)]
-    return random.sample(batches, len(batches))
-
-
-def fit(teacher: Teacher, examples: Sequence[Example], epochs: int) -> None:
-    batches = [batch for _ in range(epochs) for batch in epoch_of(teacher, examples)]
-    # Most pieces occur in no labelled post, and must stay comparable with those that do.
-    teacher.model.get_input_embeddings().requires_grad_(False)
-    trained = [parameter for parameter in teacher.model.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.AdamW(trained, RATE, fused=True)
+def fit(teacher: Teacher, tokenize: Tokenizer, examples: Sequence[datasets.Example]) -> None:
+    tokens = tokenize([example.post.text for example in examples])
+    allowed = torch.from_numpy(allowed_labels(tokens, examples))
+    batches = list(teacher.batches(tokens, 24))
+    random.shuffle(batches)
+    encoder = teacher.model.base_model
+    for module in (encoder.embeddings, *encoder.encoder.layer[:FROZEN_LAYERS]):
+        module.requires_grad_(False)
+    optimizer = torch.optim.AdamW(
+        [p for p in teacher.model.parameters() if p.requires_grad], 8e-5, fused=True
+    )
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, RATE, len(batches), pct_start=0.06, anneal_strategy="linear", cycle_momentum=False
+        optimizer, 8e-5, len(batches), pct_start=0.06, anneal_strategy="linear", cycle_momentum=False
     )
     teacher.model.train()
-    for step, (batch, allowed, kinds) in enumerate(batches):
-        logits = teacher.logits(batch)
-        labels = partial_loss(logits[:, :LABEL_COUNT], torch.tensor(allowed, device=DEVICE))
-        of_kinds = functional.cross_entropy(
-            logits[:, KIND_COLUMNS], torch.tensor(kinds, device=DEVICE), ignore_index=0, reduction="none"
-        )
-        torch.autograd.backward((labels + 0.3 * of_kinds).mean())
-        torch.nn.utils.clip_grad_norm_(trained, 1.0)
+    for step, (ids, firsts, numbers) in enumerate(batches):
+        loss = partial_loss(teacher.logits(ids, firsts), allowed[numbers]).mean()
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(teacher.model.parameters(), 1.0)
         optimizer.step()
         schedule.step()
         optimizer.zero_grad()
-        if step % 200 == 0:
-            print(f"step {step} of {len(batches)}: loss {labels.mean().item():.3f}", flush=True)
-    teacher.model.eval()
+        if step % 50 == 0:
+            print(f"step {step} of {len(batches)}: loss {loss.item():.3f}", flush=True)
 
 
-def opinions(teacher: Teacher, posts: Sequence[Post]) -> tuple[Tokens, np.ndarray]:
-    """By token, the probabilities of its labels, and of its kinds if it is likely to be in a name."""
-    tokens = teacher.tokens([post.text for post in posts], posts[0].lang)
-    shares = np.zeros((len(tokens), KIND_COLUMNS.stop), np.float32)
+def label_raw_posts(teacher: Teacher, tokenize: Tokenizer, raw: dict[str, str], out: Path) -> None:
+    """`raw` has each text's source. Tokens are saved by offset, so the cache outlives a tokenizer change."""
+    teacher.model.eval().bfloat16()
+    tokens = tokenize(list(raw))
+    probabilities = np.zeros((len(tokens), LABEL_COUNT), np.float16)
     with torch.inference_mode():
-        for batch in teacher.batches(tokens, 256):
-            logits = teacher.logits(batch)
-            labels, kinds = logits[:, :LABEL_COUNT].softmax(-1), logits[:, KIND_COLUMNS].softmax(-1)
-            kinds = kinds * (kinds > 0.04) * (labels[:, OUTSIDE, None] < 0.5)
-            shares[batch.numbers] = torch.cat([labels, kinds], dim=1).cpu().numpy()
-    return tokens, shares
+        for step, (ids, firsts, numbers) in enumerate(teacher.batches(tokens, 32)):
+            probabilities[numbers] = teacher.logits(ids, firsts).softmax(-1).numpy()
+            if step % 200 == 0:
+                print(f"labelled {32 * step} of {len(raw)}", flush=True)
+    sources = np.frombuffer(json.dumps(raw).encode(), np.uint8)
+    np.savez(out, sources=sources, post=tokens.post, start=tokens.start, probabilities=probabilities)
 
 
-def main(languages: str) -> None:
+def lessons() -> tuple[list[datasets.Example], dict[str, str]]:
+    """The labelled posts that the teacher learns from, and the raw ones that it labels."""
+    older = [example for example in datasets.model_labelled() if not example.validation]
+    examples = [*datasets.recent(datasets.RECENT_ENGLISH), *random.sample(older, OLDER_LABELLED_POSTS)]
+    recent = datasets.collections(datasets.RECENT_ENGLISH)
+    sources = {source: (posts, RAW_POSTS["recent"]) for source, posts in recent.items()}
+    sources |= {source: (datasets.corpus(source), RAW_POSTS[source]) for source in datasets.CORPORA}
+    raw, labelled = {}, [*examples, *datasets.model_labelled()]
+    for source, (posts, most) in sources.items():
+        texts = datasets.unlabelled(posts.values(), labelled)
+        raw |= dict.fromkeys(random.sample(texts, min(len(texts), most)), source)
+    return examples, raw
+
+
+def main() -> None:
+    from safetensors.torch import load_model, save_model
+
     random.seed(0)
     torch.manual_seed(0)
-    teacher = Teacher(BASES[languages])
-    # The older validation posts stay unseen. The recent ones are kept from students by their collections.
-    examples = [
-        e for e in datasets.labelled(languages) if not e.validation or e.source in datasets.collections()
-    ]
-    fit(teacher, examples, EPOCHS[languages])
-    save_taught(
-        languages, ((source, posts, *opinions(teacher, posts)) for source, posts in raw_posts(languages))
-    )
+    WORK.mkdir(exist_ok=True)
+    tokenize = Tokenizer(KnowledgeBase(packaged.BUILTIN_KB).frequencies)
+    teacher, (examples, raw) = Teacher(BASE), lessons()
+    checkpoint = WORK / "teacher-english.safetensors"
+    if checkpoint.exists():
+        load_model(teacher.model, checkpoint)
+    else:
+        fit(teacher, tokenize, examples)
+        save_model(teacher.model, str(checkpoint))
+    label_raw_posts(teacher, tokenize, raw, TEACHER_LABELS)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
