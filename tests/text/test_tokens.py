@@ -23,6 +23,7 @@ def texts_of(tokens, role=None):
         ("🎉🎉Beyonce\u0301!", ["🎉🎉", "Beyonce\u0301", "!"]),
         ("AT&amp;T", ["AT", "&amp;", "T"]),
         ("the U.S. won", ["the", "U.S.", "won"]),
+        ("EE.UU. y los JJ.OO., no", ["EE.UU.", "y", "los", "JJ.OO.", ",", "no"]),
         (
             "#GoLakers #londonriots #NBAFinals2015",
             ["#", "Go", "Lakers", "#", "london", "riots", "#", "NBA", "Finals", "2015"],

@@ -41,6 +41,7 @@ _TOKEN = regex.compile(
     | (?P<CLITIC>{_CLITIC})
     | (?P<WORD>{SIGNED_NAME}
         | (?:\p{{L}}\.){{2,8}}(?:\p{{Lu}}(?!\w))?(?!\w) | \p{{Lu}}(?:\.\p{{Lu}}){{1,7}}\.?(?!\p{{Ll}})
+        | (?:(?P<plural>\p{{Lu}})(?P=plural)\.){{2,3}}(?!\w)
         | (?:Jr|Sr|Inc|Corp|Ltd|Bros|St|Mt|Ft|Dr|Mr|Mrs|Ms)\.(?!\.)
         | {_LETTER}(?:(?:(?!{_CLITIC})['’]|(?<=\p{{L}})\$)(?=\p{{L}}){_LETTER})*(?:\.(?:com|org|net)\b)?)
     | (?P<SYMBOL>(?P<mark>[^\s\p{{Cf}}])(?:(?![\#@$&])(?P=mark))*+[\p{{M}}\p{{Emoji_Modifier}}]*+)
