@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from twite.kb.editions import edition_of, with_year
 from twite.kb_build.lists import Listed, Lists
-from twite.kb_build.short_names import NATIONAL_TEAM, edition_of, with_year
+from twite.kb_build.short_names import NATIONAL_TEAM
 
 _WOMENS_CLUB = re.compile(r"(.+?) (?:(?:A?\.?F\.?C\.? )?Women|W\.?F\.?C\.?|Femení|Femenino|Féminine?)")
 _OLYMPICS = re.compile(r"(?:Summer|Winter) (Olympic|Paralympic)s")
@@ -12,7 +13,7 @@ _OLYMPICS = re.compile(r"(?:Summer|Winter) (Olympic|Paralympic)s")
 
 def borrowed_names(entity: Listed, lists: Lists) -> Iterator[str]:
     if entity.type == "MISC" and (edition := edition_of(entity.title)):
-        series, year = edition
+        series, year, _ = edition
         titles = [series, series.removeprefix("Men's ")]
         if games := _OLYMPICS.fullmatch(series):
             titles += [f"{series[:-1]} Games", f"{games[1]} Games"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from twite.kb.editions import edition_of, with_year
 from twite.kb.layout import Flag
 
 # Only teams and well-known entities go by a surname, by initials or by one part of their name.
@@ -24,7 +25,6 @@ _TEAM_TRIMMINGS = re.compile(
     r"|(?:(?:wo)?men's )?(?:football|basketball|baseball|ice hockey|soccer)"
     r"|(?:County )?(?:Cricket|Football) Club|in Formula One|F1 Team)$"
 )
-_EDITION = re.compile(r"(?:(\d{4})(?:–\d+)? |\d+(?:st|nd|rd|th) )(.+)|(.+) (?:(\d{4})|[IVXL]+)")
 _ORGANISER = re.compile(r"^(?:(?:[A-Z]{3,8}|Men's|Summer) )+(?=[A-Z])")
 _SEQUEL = re.compile(r"(.+?):? (?:Part )?(I{2,3}|IV|VI{0,3}|[2-8]|Two|Three)")
 _NUMERALS = {"II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6, "VII": 7, "VIII": 8, "Two": 2, "Three": 3}
@@ -84,16 +84,6 @@ def short_names(title: str, type_: str | None, kind: str | None, rank: int) -> I
             yield initials, Flag.INITIALS
 
 
-def edition_of(name: str) -> tuple[str, str | None] | None:
-    """The series and the year of "2022 FIFA World Cup", "UEFA Euro 2024" or "Super Bowl LX"."""
-    found = _EDITION.fullmatch(name)
-    return (found[2] or found[3], found[1] or found[4]) if found else None
-
-
-def with_year(name: str, year: str | None) -> list[str]:
-    return [name, f"{name} {year}", f"{year} {name}", f"{name} {year[2:]}"] if year else [name]
-
-
 def _personal_names(name: str) -> Iterator[tuple[str, Flag]]:
     plain = _MIDDLE_INITIALS.sub("", _GENERATION.sub("", name))
     words = plain.split()
@@ -129,7 +119,7 @@ def _parts(name: str, kind: str | None) -> Iterator[str]:
     if kind in _WORKS and (sequel := _SEQUEL.fullmatch(name) or _SEQUEL.fullmatch(main)):
         yield from (sequel[1], f"{sequel[1]} {_NUMERALS.get(sequel[2], sequel[2])}")
     if kind in ("sports event", "event", "award") and (edition := edition_of(name)):
-        series, year = edition
+        series, year, _ = edition
         for short in dict.fromkeys([series, _ORGANISER.sub("", series)]):
             yield from (each for each in with_year(short, year) if each != name and not each.islower())
     for kinds, pattern, templates in _SHORTENINGS:

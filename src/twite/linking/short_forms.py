@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import permutations, product
 
+from twite.kb.editions import edition_of
 from twite.text.folding import fold
 
 
@@ -20,15 +21,14 @@ class Short:
 
 
 _QUALIFIER = re.compile(r" \(.*|,? (?:Jr\.?|Sr\.?|I[IV]+)$|, .*")
-_YEAR = re.compile(r"((?:19|20)\d\d)(?:–\d\d)? (.+)")
 
 
 def short_forms(title: str, *, is_person: bool) -> Iterator[tuple[str, int]]:
     """Keys, each with its `Short` bit."""
     name = _QUALIFIER.sub("", title)
-    dated = _YEAR.fullmatch(name)
-    words = (dated[2] if dated else name).split()
-    if not 1 < len(words) + bool(dated) < 8:
+    series, year = _series_and_year(name)
+    words = series.split()
+    if not 1 < len(words) + bool(year) < 8:
         return
     keys = list(map(fold, words))
     if is_person:
@@ -41,17 +41,23 @@ def short_forms(title: str, *, is_person: bool) -> Iterator[tuple[str, int]]:
     for start in named[:2]:
         parts.append((fold("".join(words[at][0] for at in named if at >= start)), Short.INITIALS))
     yield from parts
-    if dated:
+    if year:
         for key, form in parts:
-            yield from ((key + dated[1], form), (key + dated[1][2:], form), (dated[1] + key, form))
+            yield from ((key + year, form), (key + year[2:], form), (year + key, form))
 
 
 def event_tags(title: str, places: list[str]) -> Iterator[str]:
     """For an event's edition, the keys that join its name, its year and one of these places."""
-    if dated := _YEAR.fullmatch(title):
-        keys = list(map(fold, dated[2].split()))
-        for place, name, year in product(
-            places, ("".join(keys), "".join(keys[1:]), ""), (dated[1], dated[1][2:], "")
+    series, year = _series_and_year(title)
+    if year:
+        keys = list(map(fold, series.split()))
+        for place, name, digits in product(
+            places, ("".join(keys), "".join(keys[1:]), ""), (year, year[2:], "")
         ):
-            if name or year:
-                yield from map("".join, permutations((place, name, year)))
+            if name or digits:
+                yield from map("".join, permutations((place, name, digits)))
+
+
+def _series_and_year(title: str) -> tuple[str, str]:
+    edition = edition_of(title)
+    return (edition.series, edition.year) if edition and edition.year else (title, "")

@@ -1,10 +1,9 @@
 """Evidence from where a name stands: beside a region, near a fuller name, in a year and in a language."""
 
-import re
-
 import numpy as np
 
 from twite.base.arrays import Bools, Ints, expand
+from twite.kb.editions import edition_of
 from twite.kb.kinds import KIND_NUMBERS, TYPE_NUMBERS
 from twite.kb.layout import NO_ENTITY, Flag
 from twite.linking.candidates import Candidates
@@ -15,7 +14,6 @@ from twite.text.languages import ENGLISH
 from twite.text.tokens import Role
 
 SETTING = Features[Candidates]()
-_EDITION = re.compile(r"((?:19|20)\d\d)(–)?|.* ((?:19|20)\d\d)$")
 _DATED_KINDS = [KIND_NUMBERS[kind] for kind in ("event", "sports event", "award", "sports league")]
 _AREAS = [KIND_NUMBERS[kind] for kind in ("country", "state", "region")]
 _DEEPEST_PLACE = 4  # a district, in a city, in a region, in a country
@@ -60,9 +58,9 @@ def edition(found: Candidates) -> Columns:
     year = years[found.post[found.owner]]
     opens, closes = np.zeros((2, len(year)), np.int64)
     for row in np.flatnonzero(np.isin(kinds, _DATED_KINDS)).tolist():
-        if dated := _EDITION.match(batch.kb.text("title", found.senses["entity"].item(row))):
-            opens[row] = int(dated[1] or dated[3])
-            closes[row] = opens[row] + bool(dated[2])
+        dated = edition_of(batch.kb.text("title", found.senses["entity"].item(row)))
+        if dated and dated.year:
+            opens[row], closes[row] = int(dated.year), int(dated.year) + dated.ends_next_year
     is_known = (opens > 0) & (year > 0)
     is_current = is_known & (opens <= year) & (year <= closes)
     return {
