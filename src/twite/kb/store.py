@@ -26,7 +26,7 @@ from twite.text.frequencies import LEAST_FOREIGN_ZIPF, WordFrequencies
 
 NO_ALIAS = -1
 QUICK_BUILD_COST = (
-    "it downloads about 1.8 GB, and then takes about 20 minutes, 3 GB of memory and 10 GB of disk"
+    "it downloads about 1.8 GB, and then takes 10 to 20 minutes, 3 GB of memory and 10 GB of disk"
 )
 
 

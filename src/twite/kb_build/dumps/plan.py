@@ -8,8 +8,8 @@ from pathlib import Path
 from twite.errors import TwiteError
 from twite.kb_build.fetching import RemoteFile
 
-# For each compressed byte: bytes of disk while building, and seconds on two cores.
-_COSTS = {"pages": (3.0, 5e-7), "wikidata": (0.1, 2e-7), "small": (5.0, 7e-7)}
+# For each compressed byte: bytes of disk while building, and seconds on two cores of a slowish laptop.
+_COSTS = {"pages": (3.0, 3e-7), "wikidata": (0.1, 2e-7), "small": (5.0, 4.5e-7)}
 _WIKIMEDIA_BYTES_A_SECOND = 5e6
 _NUMBERED = re.compile(r"\d*(\.(?:xml|txt))?-p\d+p\d+")
 
