@@ -68,6 +68,8 @@ def main() -> None:
         for name in list(TITLES)[:-1]:
             alone = scored(*linked_set(name, linker, alone=True), linker)
             rows.append([f"{TITLES[name]}, `--context post`", *figures(alone)])
+        marked = scored(*linked_set("recent-en", linker, lang="en"), linker)
+        rows.append([f"{TITLES['recent-en']}, marked as English", *figures(marked)])
         pairs = list(zip(*results["recent-other"], strict=True))
         for code in sorted({str(gold.post.lang) for gold, _ in pairs}):
             own = map(list, zip(*(pair for pair in pairs if pair[0].post.lang == code), strict=True))

@@ -6,11 +6,14 @@ The release is unpacked from this repository's history into work/.
 """
 
 import argparse
+import gzip
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from unittest import mock
 
@@ -36,19 +39,28 @@ def run_from(source: Path, *arguments: object) -> Run:
         return run_twite(*arguments)
 
 
+def marked_as_english(path: Path) -> Path:
+    """The same posts, which then need neither the detector nor another language's models."""
+    with gzip.open(CORPUS) as lines, gzip.open(path, "wb", 1) as marked:
+        marked.writelines(b'{"lang": "en", ' + line[1:] for line in lines)
+    return path
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
-    repeats, sources = parser.parse_args().repeats, {"0.1.0": unpacked_release(), "Now": REPOSITORY / "src"}
-    runs: dict[str, list[Run]] = {name: [] for name in sources}
-    starts: dict[str, list[float]] = {name: [] for name in sources}
+    repeats = parser.parse_args().repeats
+    runs: dict[str, list[Run]] = defaultdict(list)
+    starts: dict[str, list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
-        for repeat in range(repeats):
-            for name, source in sources.items():
-                runs[name].append(run_from(source, "link", CORPUS, "-o", f"{folder}/{name}-{repeat}.parquet"))
-                starts[name] += [
-                    run_from(source, "link", "--text", "Obama in Berlin").seconds for _ in range(3)
-                ]
+        contenders = {
+            "0.1.0": (unpacked_release(), CORPUS),
+            "Now": (REPOSITORY / "src", CORPUS),
+            "Now, marked as English": (REPOSITORY / "src", marked_as_english(Path(folder, "en.jsonl.gz"))),
+        }
+        for repeat, (name, (source, posts)) in product(range(repeats), contenders.items()):
+            runs[name].append(run_from(source, "link", posts, "-o", f"{folder}/{name}-{repeat}.parquet"))
+            starts[name] += [run_from(source, "link", "--text", "Obama in Berlin").seconds for _ in range(3)]
     middle = {name: sorted(each)[len(each) // 2] for name, each in runs.items()}
     print_markdown(
         "The default run to Parquet",

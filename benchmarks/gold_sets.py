@@ -24,15 +24,17 @@ TITLES = {
 _POSTS_OF_A_SOURCE = 2000
 
 
-def linked_set(name: str, linker: Linker, *, alone: bool = False) -> tuple[list[GoldPost], list[LinkedPost]]:
-    """Each source is one file: its test posts and its first posts in the corpus, with no language marked."""
+def linked_set(
+    name: str, linker: Linker, *, alone: bool = False, lang: str | None = None
+) -> tuple[list[GoldPost], list[LinkedPost]]:
+    """Each source is one file: its test posts and its first posts in the corpus, all marked as `lang`."""
     path, by_source = SHARED / "gold" / "test" / f"{name}.jsonl", defaultdict(list)
     for line, each in zip(path.read_bytes().splitlines(), read_gold(path, linker.kb), strict=True):
         by_source[json.loads(line).get("source")].append(each)
     gold, linked = [], []
     for source, wanted in by_source.items():
         others = islice(datasets.collections().get(source, {}).values(), _POSTS_OF_A_SOURCE)
-        posts = [replace(post, lang=None) for post in (*(each.post for each in wanted), *others)]
+        posts = [replace(post, lang=lang) for post in (*(each.post for each in wanted), *others)]
         gold += wanted
         linked += (linker if alone else linker.adapted_to(posts)).link_many(posts[: len(wanted)])
     return gold, linked

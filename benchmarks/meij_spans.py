@@ -19,7 +19,7 @@ _LEAST_LIKENESS = 80
 def with_spans(gold: Sequence[GoldPost], kb: KnowledgeBase) -> list[Post]:
     """Each entity takes its longest alias in the post or, failing that, the words most like its title."""
     tokenize, posts = Tokenizer(kb.frequencies), []
-    for post, entities in gold:
+    for post, entities, *_ in gold:
         tokens = Batch([post], kb, tokenize).tokens
         is_end = tokens.keyed | (tokens.role == Role.HANDLE)
         runs = [

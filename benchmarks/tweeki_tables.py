@@ -58,8 +58,8 @@ def pair(score: Score) -> str:
     return f"{score.precision:.1f} / {score.recall:.1f}"
 
 
-def triple(score: Score) -> str:
-    return f"{pair(score)} / {score.f1:.1f}"
+def triple(score: Score | None) -> str:
+    return f"{pair(score)} / {score.f1:.1f}" if score else "has no types"
 
 
 def main() -> None:
