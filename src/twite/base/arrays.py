@@ -59,3 +59,13 @@ def unit_rows(vectors: Floats) -> Floats:
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     units: Floats = vectors / np.maximum(lengths, 1e-6)[:, None]
     return units
+
+
+def looked_up(keys: Ints, values: Array, wanted: Ints) -> Array:
+    """The row of `values` for each wanted key, or zeros where the ascending `keys` lack it."""
+    found = np.zeros((len(wanted), *values.shape[1:]), values.dtype)
+    if len(keys):
+        at = keys.searchsorted(wanted).clip(max=len(keys) - 1)
+        is_there = keys[at] == wanted
+        found[is_there] = values[at[is_there]]
+    return found

@@ -16,7 +16,9 @@ _out_option = click.option(
 )
 _replace_option = click.option("--overwrite", is_flag=True, help="Replace the KB that is there.")
 _contact_option = click.option(
-    "--contact", metavar="ADDRESS", help="Your mail or web address, sent with each request as Wikimedia asks."
+    "--contact",
+    metavar="ADDRESS",
+    help="Your mail or web address, sent with each request. Wikimedia asks for one.",
 )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
+from operator import itemgetter
 from struct import Struct
 from typing import TypeVar
 
@@ -54,10 +55,11 @@ _BREAKS = r"\n\r\x85\u2028\u2029"
 _CHUNK = re.compile(rf"[^\S{_BREAKS}]*+(?:# (?=[^\W\d_])\S+|\S+|[{_BREAKS}]\s*|\Z)")
 _BREAK = re.compile(f"[{_BREAKS}]")
 _WORD_AND_MARK = re.compile(r"([A-Za-z0-9]{5,}+)[.,:;!?)]")
+_PLAIN_HANDLE = re.compile(r"@[A-Za-z_][A-Za-z0-9_]*")
 # Some exports run an address into the word before it.
 _SURE_ADDRESS = re.compile(r"https?://|pic\.twitter\.com/")
 _STAND_INS = {Role.HANDLE: ("@", ""), Role.CASHTAG: ("$", ""), Role.ADDRESS: ("url", "url")}
-_LONGEST_CACHED, _MOST_CACHED = 80, 100_000
+_LONGEST_CACHED, _MOST_CACHED = 80, 200_000
 _PLACE, _FACTS = Struct("<ii"), Struct(f"<BB??fi{PIECE_SLOTS + HASH_SLOTS}H2x")
 _ROW_TYPE = np.dtype(
     [
@@ -73,6 +75,7 @@ _ROW_TYPE = np.dtype(
         ("padding", "<u2"),
     ]
 )
+_WORDS, _ROWS = itemgetter(0), itemgetter(1)
 Value = TypeVar("Value")
 
 
@@ -101,13 +104,17 @@ class Tokenizer:
         self._elision = re.compile(rf"[\W_]{{0,3}}?\b((?:{elided})['’])(?=[^\W\d_]|[#@])", re.IGNORECASE)
         self._chunks = _Cache(self._split)
         self._words = [_Cache(partial(self._described, role)) for role in range(Role.COUNT)]
+        self._stand_ins = {
+            role: self._packed(Word("", BARRIER, role), Case.NONE, 0.0, *shown)[1]
+            for role, shown in _STAND_INS.items()
+        }
         self._line_break = self._packed(Word(".", BARRIER, Role.SYMBOL), Case.NONE, 0.0, ".", "")
 
     def __call__(self, texts: Sequence[str]) -> Tokens:
         by_text = list(map(_CHUNK.findall, texts))
         chunks = list(chain.from_iterable(by_text))
-        words, rows = zip(*map(self._chunks.__getitem__, chunks), strict=True) if chunks else ((), ())
-        table = np.frombuffer(b"".join(rows), _ROW_TYPE)
+        entries = list(map(self._chunks.__getitem__, chunks))
+        words, table = list(map(_WORDS, entries)), np.frombuffer(b"".join(map(_ROWS, entries)), _ROW_TYPE)
         sizes = np.fromiter(map(len, words), np.int64, len(words))
         offsets = bounds_of(np.fromiter(map(len, chunks), np.int64, len(chunks)))
         first_chunks = bounds_of(list(map(len, by_text)))
@@ -143,7 +150,7 @@ class Tokenizer:
 
     def _described(self, role: int, text: str) -> tuple[Word, bytes]:
         if role >= Role.HANDLE:
-            return self._packed(Word(text, BARRIER, role), Case.NONE, 0.0, *_STAND_INS[role])
+            return Word(text, BARRIER, role), self._stand_ins[role]
         key = fold(text)
         if role == Role.SYMBOL and key and not key.startswith(("and", "plus")):
             key = ""
@@ -161,6 +168,10 @@ class Tokenizer:
     def _pieces(self, chunk: str) -> Iterator[tuple[int, int, int]]:
         if chunk.isascii() and chunk.isalnum():
             yield 0, len(chunk), Role.WORD
+        elif _PLAIN_HANDLE.fullmatch(chunk):
+            yield 0, len(chunk), Role.HANDLE
+        elif _SURE_ADDRESS.match(chunk):
+            yield 0, len(chunk), Role.ADDRESS
         elif _WORD_AND_MARK.fullmatch(chunk):
             yield from ((0, len(chunk) - 1, Role.WORD), (len(chunk) - 1, len(chunk), Role.SYMBOL))
         else:

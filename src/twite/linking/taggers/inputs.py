@@ -12,7 +12,7 @@ from twite.text.tokens import Case, Role, Tokens
 
 DILATIONS = (1, 2, 4)
 # With so few, the network works within the processor's cache, which is much faster.
-_TOKENS_A_PART = 384
+_TOKENS_A_PART = 640
 
 
 def tagger_inputs(batch: Batch) -> dict[str, Array]:

@@ -1,6 +1,7 @@
 """A small network that scores senses."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -37,4 +38,14 @@ class Network:
 
     def scores(self, features: Floats) -> Floats:
         """Each sense's log-odds against leaving its span unlinked."""
-        return self.activations(features)[-1][:, 0]
+        values: Floats = features.astype(np.float64, copy=False)
+        for number, (weights, bias) in enumerate(self._unscaled_layers):
+            values = (np.maximum(values, 0, out=values) if number else values) @ weights
+            values += bias
+        return values[:, 0]
+
+    @cached_property
+    def _unscaled_layers(self) -> list[tuple[Floats, Floats]]:
+        """With the standardising folded into the first layer."""
+        (weights, bias), *rest = self.layers
+        return [(weights * self.scale[:, None], bias - (self.mean * self.scale) @ weights), *rest]
