@@ -1,5 +1,6 @@
 """The examples in the docs, run in order in a copy of the examples folder, and the docs' links."""
 
+import csv
 import os
 import pty
 import re
@@ -52,6 +53,24 @@ def shows(output, shown):
     return bool(re.search(f"^{pattern}", "\n".join(squeezed(output)) + "\n", re.MULTILINE))
 
 
+def table_rows(text):
+    for table in re.findall(r"(?:^\|.*\n)+", text, re.MULTILINE):
+        header, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines())
+        yield from (dict(zip(header, row, strict=True)) for row in rows)
+
+
+def is_rounded(shown, row):
+    """Whether a page's row is a file's, but for its other columns and its last digits."""
+
+    def agrees(cell, value):
+        try:
+            return abs(float(cell) - float(value)) <= 0.51 * 10 ** -len(cell.partition(".")[2])
+        except ValueError:
+            return cell == value
+
+    return all(name in row and agrees(cell, row[name]) for name, cell in shown.items())
+
+
 def test_shown_output_must_match():
     assert shows("a  1\r\nb 2\r\nc 3\r\n", "a 1\n…\nc …\n")
     assert not shows("a 1\nb 2\nc 3\n", "a 1\nc 3\n")
@@ -78,6 +97,12 @@ def test_examples(page, tmp_path, request):
         status, output = on_a_terminal(command, cwd=folder, env=environment)
         assert status == 0, f"{code}\n{output}"
         assert not lines.strip() or shows(output, shown), f"{code}\n{output}"
+    if page.stem == "tutorial":
+        written = [
+            row for path in folder.glob("*.csv") for row in csv.DictReader(path.open(encoding="utf-8-sig"))
+        ]
+        assert len(rows := list(table_rows(text))) > 5
+        assert [shown for shown in rows if not any(is_rounded(shown, row) for row in written)] == []
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CREDITS.md"], ids=lambda page: str(page.relative_to(ROOT)))

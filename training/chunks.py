@@ -13,12 +13,12 @@ import numpy as np
 from training import datasets
 from training.datasets import Example
 from training.paths import fold_tagger
+from training.posts_alone import as_read_alone
 from twite.base.arrays import Array, Ints
 from twite.config import Config
 from twite.kb.kinds import KIND_NUMBERS
 from twite.kb.layout import ATTESTED, Flag
 from twite.kb.store import KnowledgeBase
-from twite.kb_build.short_names import NATIONAL_TEAM
 from twite.linking.candidates import Candidates, open_candidates
 from twite.linking.collection import NO_COLLECTION, Collection
 from twite.linking.collection_index import CollectionIndex
@@ -136,27 +136,8 @@ class WithoutAnchors(KnowledgeBase):
         return senses, owner
 
 
-def _as_read_alone(example: Example, kb: KnowledgeBase) -> Example:
-    """The guide links a country to its team only where the post or its collection shows the sport."""
-    spans = example.post.mentions
-    countries = [NATIONAL_TEAM.fullmatch(span.title or "") for span in spans]
-    others = [
-        kb.by_title(span.title)
-        for span, country in zip(spans, countries, strict=True)
-        if span.title and not country
-    ]
-    kinds = {kb.entity(number).kind for number in others if number is not None}
-    if not any(countries) or kinds & {"athlete", "sports event", "sports league", "sports team"}:
-        return example
-    spans = [
-        Span(span.start, span.end, "LOC", None, country[1]) if country else span
-        for span, country in zip(spans, countries, strict=True)
-    ]
-    return replace(example, post=msgspec.structs.replace(example.post, mentions=spans))
-
-
 def read_alone(examples: Sequence[Example], kb: KnowledgeBase) -> Chunk:
-    return Chunk([_as_read_alone(each, kb) for each in examples], kb)
+    return Chunk([as_read_alone(each, kb) for each in examples], kb)
 
 
 @cache

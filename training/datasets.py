@@ -101,6 +101,15 @@ def recent(name: str) -> list[Example]:
     ]
 
 
+def chosen() -> list[Example]:
+    """Recent English posts that were labelled for holding a hard name, such as "X". No random sample."""
+    sources = {id_: source for source, posts in collections(RECENT_ENGLISH).items() for id_ in posts}
+    posts = {id_: collections(RECENT_ENGLISH)[source][id_] for id_, source in sources.items()}
+    paths = sorted((LABELS / "recent-en-chosen").glob("*.jsonl"))
+    found = [(post, sources[str(post.id)]) for path in paths for post in _labelled_posts(path, posts)]
+    return [Example(post, source, validation=source in HELD_OUT_COLLECTIONS) for post, source in found]
+
+
 @cache
 def ner_sets() -> dict[str, dict[str, Post]]:
     return {
@@ -133,9 +142,14 @@ def ner_examples() -> list[Example]:
     ]
 
 
-def written() -> list[Example]:
-    paths = sorted((LABELS / "model-written").glob("*.txt"))
+def written(files: str = "*.txt") -> list[Example]:
+    paths = sorted((LABELS / "model-written").glob(files))
     return [Example(post, "written") for path in paths for post in read_marked_posts(path)]
+
+
+def hard() -> list[Example]:
+    """English posts of the kinds that a random sample has too few of."""
+    return [*chosen(), *written("letters.txt") * 3]
 
 
 def gold() -> list[Example]:

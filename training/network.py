@@ -1,7 +1,7 @@
 """The bundled tagger's network, in PyTorch for training and as an ONNX graph for shipping."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -15,10 +15,13 @@ from twite.linking.taggers.labels import OUTPUT_WIDTH
 from twite.text.pieces import PIECE_COUNT, TOPIC_WIDTH
 from twite.text.word_ids import HASH_BUCKETS, HASH_SLOTS, PIECE_SLOTS
 
-WIDTH = 192
-LAYER_DILATIONS = (1, 2, 1, 4, 2, 1)
 _DROPOUT = 0.1
 _RUNTIME = "com.microsoft"
+
+
+class Shape(NamedTuple):
+    width: int
+    dilations: tuple[int, ...]  # one for each layer
 
 
 class Network(nn.Module):
@@ -26,18 +29,19 @@ class Network(nn.Module):
 
     pretrained: torch.Tensor
 
-    def __init__(self, pretrained: torch.Tensor, feature_count: int) -> None:
+    def __init__(self, pretrained: torch.Tensor, feature_count: int, shape: Shape) -> None:
         super().__init__()
+        width, self.dilations = shape
         self.register_buffer("pretrained", pretrained)
         self.from_pretrained = nn.Sequential(
-            nn.Linear(pretrained.shape[1], 256), nn.GELU(), nn.Linear(256, WIDTH)
+            nn.Linear(pretrained.shape[1], 256), nn.GELU(), nn.Linear(256, width)
         )
-        self.learned = nn.Embedding(PIECE_COUNT + HASH_BUCKETS, WIDTH, sparse=True)
+        self.learned = nn.Embedding(PIECE_COUNT + HASH_BUCKETS, width, sparse=True)
         nn.init.zeros_(self.learned.weight)
-        self.from_features = nn.Linear(feature_count, WIDTH)
-        self.from_topic = nn.Linear(TOPIC_WIDTH, WIDTH, bias=False)
-        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in LAYER_DILATIONS)
-        self.head = nn.Linear(WIDTH, OUTPUT_WIDTH)
+        self.from_features = nn.Linear(feature_count, width)
+        self.from_topic = nn.Linear(TOPIC_WIDTH, width, bias=False)
+        self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in self.dilations)
+        self.head = nn.Linear(width, OUTPUT_WIDTH)
 
     def embeddings(self, ids: torch.Tensor) -> torch.Tensor:
         """For ascending ids, so pieces first and then hashes."""
@@ -54,13 +58,13 @@ class Network(nn.Module):
         state = (
             words + self.from_features(inputs["features"]) + self.from_topic(inputs["topics"])[inputs["post"]]
         )
-        for layer, step in zip(self.layers, LAYER_DILATIONS, strict=True):
-            padded = functional.pad(functional.layer_norm(state, (WIDTH,)), (0, 0, 0, 1))
+        for layer, step in zip(self.layers, self.dilations, strict=True):
+            padded = functional.pad(functional.layer_norm(state, state.shape[1:]), (0, 0, 0, 1))
             window = padded.index_select(0, inputs[f"window{step}"].flatten() % len(padded))
             change = functional.relu(layer(window.view(len(state), -1)))
             # Whole channels are dropped, which needs far fewer random numbers.
-            state = state + change * functional.dropout(torch.ones(WIDTH), _DROPOUT, self.training)
-        logits: torch.Tensor = self.head(functional.layer_norm(state, (WIDTH,)))
+            state = state + change * functional.dropout(torch.ones(change.shape[1]), _DROPOUT, self.training)
+        logits: torch.Tensor = self.head(functional.layer_norm(state, state.shape[1:]))
         return logits
 
 
@@ -83,8 +87,8 @@ class _Graph:
     def linear(self, value: str, layer: Any) -> str:
         return self("Gemm", value, layer.weight.T, *([] if layer.bias is None else [layer.bias]))
 
-    def normalised(self, value: str) -> str:
-        return self("LayerNormalization", value, np.ones(WIDTH, np.float32))
+    def normalised(self, value: str, width: int) -> str:
+        return self("LayerNormalization", value, np.ones(width, np.float32))
 
 
 # A normalised activation lies within this many standard deviations, all but always.
@@ -100,10 +104,10 @@ def export(network: Network, path: Path) -> None:
     words = graph("ReduceSum", graph("DequantizeLinear", rows, step), [1], keepdims=0)
     state = graph("Add", words, graph.linear("features", network.from_features))
     state = graph("Add", state, graph("Gather", graph.linear("topics", network.from_topic), "post"))
-    for layer, dilation in zip(network.layers, LAYER_DILATIONS, strict=True):
-        change = _integer_layer(graph, graph.normalised(state), layer, dilation)
+    for layer, dilation in zip(network.layers, network.dilations, strict=True):
+        change = _integer_layer(graph, graph.normalised(state, network.head.in_features), layer, dilation)
         state = graph("Add", state, graph("Relu", change))
-    logits = _integer_layer(graph, graph.normalised(state), network.head)
+    logits = _integer_layer(graph, graph.normalised(state, network.head.in_features), network.head)
     inputs = {
         "ids": (TensorProto.INT32, ["tokens", PIECE_SLOTS + HASH_SLOTS]),
         "features": (TensorProto.FLOAT, ["tokens", network.from_features.in_features]),
@@ -133,8 +137,8 @@ def _integer_layer(graph: _Graph, value: str, layer: Any, dilation: int | None =
     steps = np.abs(weights).max(axis=0) / 63
     rows = graph("QuantizeLinear", value, _ACTIVATION_STEP, zero)
     if dilation:
-        padded = graph("Concat", rows, np.full((1, WIDTH), zero), axis=0)
-        rows = graph("Reshape", graph("Gather", padded, f"window{dilation}"), [-1, 3 * WIDTH])
+        padded = graph("Concat", rows, np.full((1, layer.out_features), zero), axis=0)
+        rows = graph("Reshape", graph("Gather", padded, f"window{dilation}"), [-1, layer.in_features])
     whole = np.round(weights / steps).astype(np.int8)
     # ONNX Runtime's own operator, which scales the product and adds the bias in the same pass.
     return graph(

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -10,7 +10,8 @@ import msgspec
 import numpy as np
 
 from training.datasets import Example
-from twite.kb.kinds import KIND_NAMES, KIND_NUMBERS, TYPE_NUMBERS
+from training.posts_alone import common_first_names
+from twite.kb.kinds import KIND_NAMES, KIND_NUMBERS
 from twite.kb.store import KnowledgeBase
 from twite.records import Span
 
@@ -18,7 +19,6 @@ from twite.records import Span
 _PLAIN_WORD = re.compile(r"# ?\w+|([A-Za-zÀ-ÖØ-Þà-öø-þ][A-Za-zÀ-ÖØ-Þà-öø-þ']*)")
 _QUALIFIER = re.compile(r" \(.*|, .*")
 _SWAPPED_RANKS = 120_000
-_BEARERS_OF_A_COMMON_NAME = 6
 _LISTED_KINDS = ("airport", "city", "country", "state", "sports team", "politician", "athlete", "company")
 _AND = {"es": "y", "pt": "e", "it": "e", "fr": "et", "de": "und"}
 # A text, and its entity's type and title if it is a name.
@@ -158,11 +158,7 @@ class FirstNameSwapper:
     """Gives a writer's friend the first name of someone famous, which still leaves the friend unlinked."""
 
     def __init__(self, kb: KnowledgeBase, examples: Sequence[Example]) -> None:
-        people = np.flatnonzero(kb.entities["type"] == TYPE_NUMBERS["PER"]).tolist()
-        counts = Counter(kb.text("title", number).partition(" ")[0] for number in people)
-        common = {
-            name for name, count in counts.items() if count >= _BEARERS_OF_A_COMMON_NAME and name.istitle()
-        }
+        common = common_first_names(kb)
         self._names = sorted(name for name in common if len(kb.lookup(name)))
         self._places = [
             (example, span)

@@ -1,7 +1,7 @@
 """Train the ranker of `joint`, on the probabilities of taggers that have not seen its posts.
 
 python -m training.ranker            writes the shipped weights
-python -m training.ranker --ablate   prints what the main kinds of evidence add on validation
+python -m training.ranker --ablate   also prints what the main kinds of evidence add on validation
 """
 
 import argparse
@@ -11,7 +11,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from training import datasets
 from training.chunks import Chunk, Observer, WithoutAnchors, groups_of, read_alone
@@ -20,7 +19,10 @@ from training.noise import FirstNameSwapper, NameLister, PlaceSwapper, misspelt,
 from training.paths import TRAINING_BUILTIN_KB, TRAINING_SAMPLE_KB
 from training.validation import Validation
 from twite.base import packaged
+from twite.base.arrays import group_reduce
+from twite.kb.kinds import KIND_NUMBERS
 from twite.kb.store import KnowledgeBase
+from twite.kb_build.short_names import NATIONAL_TEAM
 from twite.linking.candidates import Candidates
 from twite.linking.features import local_evidence
 from twite.linking.methods.joint.fitting import (
@@ -38,9 +40,7 @@ from twite.text.folding import fold
 
 LOCAL_WIDTHS, FULL_WIDTHS = (48,), (64, 32)
 LOCAL_SCHEDULE = Schedule(steps=5000, rate=4e-3, pull=0.3)
-FULL_SCHEDULE = Schedule(steps=12_000, rate=3e-3, pull=0.4)
-# The second network is the mean of several, which differ in their random start.
-MEMBERS = 3
+FULL_SCHEDULE = Schedule(steps=12_000, rate=3e-3, pull=0.6)
 RECENT_WEIGHT, OLDER_WEIGHT, PUBLIC_GOLD_WEIGHT, WRITTEN_WEIGHT = 1.0, 0.6, 1.0, 0.4
 # No public set links a part of a hashtag, and they have few posts to say so against our labels.
 PUBLIC_HASHTAG_PART_WEIGHT = 3
@@ -64,11 +64,14 @@ def varied_examples(examples: Sequence[Example], kb: KnowledgeBase) -> list[Exam
     lister, places = NameLister(kb, named), PlaceSwapper(kb, named)
     friends = FirstNameSwapper(kb, [example for example in examples if not example.validation])
     tagged = [example for example in named if "#" in example.post.text]
+    matches = [e for e in named if any(NATIONAL_TEAM.fullmatch(span.title or "") for span in e.post.mentions)]
     return [
+        *datasets.hard(),
+        *map(without_hashtags, matches),
         *map(misspelt, random.sample(named, 1200)),
         *(lister.sample() for _ in range(400)),
-        *(places.sample() for _ in range(2000)),
-        *(friends.sample() for _ in range(1500)),
+        *(places.sample() for _ in range(3000)),
+        *(friends.sample() for _ in range(3000)),
         *map(without_hashtags, random.sample(tagged, min(len(tagged), 2500))),
     ]
 
@@ -81,9 +84,14 @@ class Rows:
         for chunk in chunks:
             found = chunk.candidates()
             evidence = local_evidence(found)
+            handles = [example.labels_handles for example in chunk.examples]
+            rows = labelled_rows(found, evidence, labels_handles=handles)
             if local:
+                means_team = group_reduce(np.logical_or, rows.is_right & found.is_countrys_team, found.bounds)
                 found, evidence = add_context(found, evidence, local)
-            rows = labelled_rows(found, evidence, labels_handles=[e.labels_handles for e in chunk.examples])
+                rows = _with_countries(
+                    found, labelled_rows(found, evidence, labels_handles=handles), means_team
+                )
             weights = rows.weights * weight_of(chunk.examples[0]) * ~_may_be_retitled(found, rows)
             if datasets.is_public_gold(chunk.examples[0]):
                 weights[found.spans.cuts_a_hashtag] *= PUBLIC_HASHTAG_PART_WEIGHT
@@ -110,6 +118,14 @@ class Rows:
         return fit(replace(start, scale=start.scale * used), rows, schedule, is_fresh=True, seed=seed)
 
 
+def _with_countries(found: Candidates, rows: LabelledRows, means_team: np.ndarray) -> LabelledRows:
+    """Where nothing shows the sport, a country's team is no candidate, and the country is right instead."""
+    is_lost = means_team & ~group_reduce(np.logical_or, found.is_countrys_team, found.bounds)
+    is_country = found.entities["kind"] == KIND_NUMBERS["country"]
+    is_usual = found.senses["prior"] == found.best_of_span(found.senses["prior"] * is_country)[found.owner]
+    return rows._replace(is_right=rows.is_right | (is_lost[found.owner] & is_country & is_usual))
+
+
 def _may_be_retitled(found: Candidates, rows: LabelledRows) -> np.ndarray:
     """Titles are from memory: one that the KB lacks may be a candidate's, with another qualifier."""
     kb, tokens, doubtful = found.batch.kb, found.batch.tokens, np.zeros(len(found.spans), bool)
@@ -124,15 +140,6 @@ def _may_be_retitled(found: Candidates, rows: LabelledRows) -> np.ndarray:
                     names = {fold(_QUALIFIER.sub("", kb.text("title", entity))) for entity in entities}
                     doubtful[span] = fold(_QUALIFIER.sub("", gold.title)) in names
     return doubtful
-
-
-def mean_network(members: Sequence[Network]) -> Network:
-    """One network whose score is the mean of theirs: side by side, and joined only at the end."""
-    first, *middle, last = zip(*(member.layers for member in members), strict=True)
-    layers = [(np.hstack([w for w, _ in first]), np.hstack([b for _, b in first]))]
-    layers += [(block_diag(*(w for w, _ in layer)), np.hstack([b for _, b in layer])) for layer in middle]
-    layers.append((np.vstack([w for w, _ in last]) / len(members), np.mean([b for _, b in last], axis=0)))
-    return replace(members[0], layers=layers)
 
 
 def first_ranker(groups: dict[KnowledgeBase, list[list[Example]]]) -> Ranker:
@@ -176,13 +183,11 @@ def main() -> None:
     print(f"threshold {ranker.threshold}, discount {ranker.discount}\n{default.table_header()}")
     for name, validation in validations.items():
         print(validation.table_row(name, ranker), flush=True)
-    if options.ablate:
-        for without in ABLATED:
-            lessened = replace(ranker, full=rows.fitted(FULL_WIDTHS, FULL_SCHEDULE, without=without))
-            print(default.table_row(f"Without {without.replace(' ', ' and ')}", lessened), flush=True)
-        return
-    members = [rows.fitted(FULL_WIDTHS, FULL_SCHEDULE, seed=seed, holds_out=False) for seed in range(MEMBERS)]
-    packaged.RANKER.write_bytes(ranker_json(replace(ranker, full=mean_network(members))))
+    full = rows.fitted(FULL_WIDTHS, FULL_SCHEDULE, holds_out=False)
+    packaged.RANKER.write_bytes(ranker_json(replace(ranker, full=full)))
+    for without in ABLATED if options.ablate else ():
+        lessened = replace(ranker, full=rows.fitted(FULL_WIDTHS, FULL_SCHEDULE, without=without))
+        print(default.table_row(f"Without {without.replace(' ', ' and ')}", lessened), flush=True)
 
 
 if __name__ == "__main__":

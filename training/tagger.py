@@ -24,8 +24,8 @@ from torch.nn import functional
 
 from training import datasets
 from training.datasets import Example
-from training.network import Network, export
-from training.noise import NameLister, NameSwapper, PlaceSwapper, in_case, misspelt, recased
+from training.network import Network, Shape, export
+from training.noise import FirstNameSwapper, NameLister, NameSwapper, PlaceSwapper, in_case, misspelt, recased
 from training.paths import TEACHER_LABELS, TRAINING_BUILTIN_KB, TRAINING_SAMPLE_KB, WORK, fold_tagger
 from training.targets import allowed_labels, partial_loss
 from training.vocabulary import SPELLINGS
@@ -43,9 +43,10 @@ from twite.text.tokenizer import Tokenizer
 from twite.text.tokens import Role
 
 MODELS = {"english": packaged.DATA, "other": packaged.EUROPEAN_MODELS}
+SHAPES = {"english": Shape(128, (1, 2, 4, 2, 1)), "other": Shape(160, (1, 2, 4, 2, 1))}
 BATCH_POSTS = 64
 BUILTIN_KB_SHARE = 0.55
-FIRST_EPOCHS, SECOND_EPOCHS = 2, {"english": 4, "other": 6}
+FIRST_EPOCHS, SECOND_EPOCHS = {"english": 4, "other": 2}, {"english": 6, "other": 7}
 # Entities that the topic head must tell from the right one: the name's other senses, and others' senses.
 _RIVAL_SENSES = 4
 
@@ -112,7 +113,7 @@ class Trainer:
 
     def new_network(self, languages: str) -> Network:
         inputs = tagger_inputs(self.batch([Post("a")], self.builtin_kb))
-        return Network(pretrained_pieces(languages), inputs["features"].shape[1])
+        return Network(pretrained_pieces(languages), inputs["features"].shape[1], SHAPES[languages])
 
     def fit(self, network: Network, epochs: list[list[Lesson]], rate: float) -> None:
         batched = [list(_shuffled_batches(lessons)) for lessons in epochs]
@@ -219,7 +220,7 @@ def second_stage(
     older = [each for each in linked if each.source not in datasets.collections()]
     named = [each for each in linked if each.post.mentions and not datasets.is_public_gold(each)]
     swap, lister = NameSwapper(trainer.sample_kb), NameLister(trainer.builtin_kb, named)
-    places = PlaceSwapper(trainer.builtin_kb, named)
+    places, friends = PlaceSwapper(trainer.builtin_kb, named), FirstNameSwapper(trainer.builtin_kb, named)
     return [
         [
             *recent,
@@ -228,10 +229,19 @@ def second_stage(
             *map(misspelt, random.sample(named, len(named) // 30)),
             *(lister.sample() for _ in range(len(linked) // 40)),
             *(places.sample() for _ in range(len(linked) // 100)),
+            *(friends.sample() for _ in range(len(linked) // 40)),
             *random.sample(others, len(others) // 4),
         ]
         for _ in range(epochs)
     ]
+
+
+def last_stage(
+    trainer: Trainer, linked: list[Example], others: list[Lesson], fold: int | None
+) -> list[list[Lesson]]:
+    """One more epoch, in which the hard posts come several times."""
+    hard = [example for example in datasets.hard() if datasets.fold_of(example) != fold]
+    return [[*epoch, *hard * 3] for epoch in second_stage(trainer, linked, others, 1)]
 
 
 def main() -> None:
@@ -253,8 +263,10 @@ def main() -> None:
         others: list[Lesson] = [*raw, *(each for each in examples if not each.has_links)]
         seen = [e for e in examples if e.has_links and (fold is None or (datasets.fold_of(e) != fold))]
         network = trainer.new_network(languages)
-        trainer.fit(network, [others] * (FIRST_EPOCHS if fold is None else 1), 2e-3)
-        trainer.fit(network, second_stage(trainer, seen, others, SECOND_EPOCHS[languages]), 1.5e-3)
+        trainer.fit(network, [others] * FIRST_EPOCHS[languages], 2.5e-3)
+        trainer.fit(network, second_stage(trainer, seen, others, SECOND_EPOCHS[languages]), 1.9e-3)
+        if languages == "english":
+            trainer.fit(network, last_stage(trainer, seen, others, fold), 6e-4)
         save_model(network, str(WORK / f"tagger-{languages}-{which}.safetensors"))
         weights = MODELS[languages] / TAGGER if fold is None else fold_tagger(languages, fold)
         export(network, weights)

@@ -25,7 +25,7 @@ from twite.text.tokens import Role, Tokens
 BASE = "FacebookAI/roberta-base"
 FROZEN_LAYERS = 4
 # Of raw posts, how many a teacher labels: from each recent collection, and from each older corpus.
-RAW_POSTS = {"recent": 1250, "geotext-train": 10_000, "stocknet": 500}
+RAW_POSTS = {"recent": 2600, "geotext-train": 10_000, "stocknet": 500}
 OLDER_LABELLED_POSTS = 7000
 _STAND_INS: dict[int, str] = {Role.ADDRESS: "URL", Role.HANDLE: "@user"}
 _MOST_PIECES = 5

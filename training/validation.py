@@ -22,6 +22,8 @@ from twite.records import Span
 
 RECENT, OTHER = "Recent English", "Other languages"
 _OLDER = {"neel2016": "NEEL", "brian": "Brian", "geotext-train": "GeoText", "ner-linked": "NER sets"}
+# As on their test sets.
+_WITH_HANDLES = ("NEEL",)
 _THRESHOLDS = (0.35, 0.4, 0.45)
 Judged = tuple[float, bool]
 
@@ -67,26 +69,26 @@ class Validation:
         options = [replace(ranker, threshold=threshold) for threshold in _THRESHOLDS]
         return max(options, key=lambda option: sum(self.score(option, name).f1 for name in self.sets))
 
-    def links(self, ranker: Ranker, found: Candidates) -> Iterator[tuple[int, Span, float, bool]]:
-        """Each link's post, span and confidence, and whether it is right. Handles are not scored."""
+    def links(self, ranker: Ranker, found: Candidates, name: str) -> Iterator[tuple[int, Span, float, bool]]:
+        """Each scored link's post, span and confidence, and whether it is right."""
         method = JointMethod(BundledTagger(), Config(), ranker)
-        for name, [(number, confidence)], *_ in method.choose(ranker.rank(found), []):
-            post, entity = found.batch.posts[name.post], found.batch.kb.entity(number)
-            if not is_handle(post.text, name.start, name.end):
-                place = bare_span(post.text, name.start, name.end)
+        for (at, start, end, *_), [(number, confidence)], *_ in method.choose(ranker.rank(found), []):
+            post, entity = found.batch.posts[at], found.batch.kb.entity(number)
+            if name in _WITH_HANDLES or not is_handle(post.text, start, end):
+                place = bare_span(post.text, start, end)
                 is_right = any(
                     gold.names_same_entity(entity) and bare_span(post.text, gold.start, gold.end) == place
                     for gold in post.mentions
                 )
-                yield name.post, Span(name.start, name.end, title=entity.title), confidence, is_right
+                yield at, Span(start, end, title=entity.title), confidence, is_right
 
     def judged(self, ranker: Ranker, name: str) -> list[Judged]:
-        return [link[2:] for found in self.sets[name] for link in self.links(ranker, found)]
+        return [link[2:] for found in self.sets[name] for link in self.links(ranker, found, name)]
 
     def score(self, ranker: Ranker, name: str) -> Score:
         judged = self.judged(ranker, name)
         wanted = sum(
-            span.linked and not is_handle(post.text, span.start, span.end)
+            span.linked and (name in _WITH_HANDLES or not is_handle(post.text, span.start, span.end))
             for found in self.sets[name]
             for post in found.batch.posts
             for span in post.mentions

@@ -45,6 +45,14 @@ def test_the_explanation_says_when_the_collection_decided(linker):
     assert "The collection decided" not in plain.explanation.summary
 
 
+def test_a_country_means_its_team_only_in_a_collection_on_sport(linker):
+    text = "Ecuador beat Qatar 2-0"
+    [decided, *_] = linker.adapted_to(FOOTBALL).with_options(explain=True).link(text).mentions
+    assert decided.title == "Ecuador national football team"
+    assert "The collection decided" in decided.explanation.summary
+    assert title_of(linker, text) == title_of(linker.adapted_to(UNRELATED), text) == "Ecuador"
+
+
 def test_unrelated_posts_change_no_link(linker):
     adapted = linker.adapted_to(UNRELATED)
     for text in [*UNRELATED, "Justin from accounting brought cake", "we took the train to Valencia"]:

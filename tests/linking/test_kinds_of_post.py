@@ -12,11 +12,7 @@ CASES = [line.split("\t") for line in Path(__file__).with_name("posts.tsv").read
 
 
 @pytest.mark.parametrize(("kind", "marked"), CASES, ids=[kind for kind, _ in CASES])
-def test_marked_posts(linker, kind, marked, request):
-    if "spielt morgen gegen" in marked:
-        request.applymarker(
-            pytest.mark.xfail(strict=True, reason="both countries link to their football teams")
-        )
+def test_marked_posts(linker, kind, marked):
     text, wanted = "", []
     for place, part in enumerate(MARK.split(marked)):
         name, *titles = part.split("|") if place % 2 else [part]

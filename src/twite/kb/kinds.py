@@ -17,3 +17,4 @@ KIND_NAMES: tuple[str | None, ...] = (None, *TYPE_OF_KIND)
 TYPE_NAMES: tuple[EntityType | None, ...] = (None, *TYPES)
 KIND_NUMBERS = {name: number for number, name in enumerate(KIND_NAMES)}
 TYPE_NUMBERS: dict[str | None, int] = {name: number for number, name in enumerate(TYPE_NAMES)}
+IS_OF_SPORT = [kind in ("athlete", "sports event", "sports league", "sports team") for kind in KIND_NAMES]

@@ -21,21 +21,22 @@ _MERGED = """
 """
 # Each source gets a fixed part of an alias's mass, so the prior is the same on a KB with 40 times
 # the anchors. Anchors get less where they are a vanishing share of all anchors. Within the other
-# sources, popular entities get more. Most keys have one sense, and skip all this.
+# sources, popular entities get more, most of all in the lists, where a minor album may be called "X".
+# Most keys have one sense, and skip all this.
 _PRIORS = f"""
     with ambiguous as materialized (select hash(key) as hashed from merged group by all having count(*) > 1),
     shares as (
         select *, 1 / sqrt(rank + 3000) as fame,
                (flags & {Flag.CORE_MAIN} > 0 or flags & {Flag.TITLE} > 0 and is_listed)::int as main,
                (flags & {Flag.CORE_OTHER} > 0 or flags & {Flag.SHORT_TITLE} > 0 and is_listed)::int as other,
-               if(flags & {Flag.TITLE} > 0, 3, (flags & {_NAMING} > 0)::int) as named,
+               if(flags & {Flag.TITLE} > 0, 3, (flags & {_NAMING | Flag.CORE_OTHER} > 0)::int) as named,
                (flags & {GUESSED} > 0)::int as guessed
         from merged semi join ambiguous on hash(key) = hashed join ranks using (entity)
     ), masses as (
         select *, anchors / (sum(anchors) over alias + $anchors * 4e-7 + 1e-9)
                + clicks / (sum(clicks) over alias + 20)
                + 1.5 * main * fame / (sum(main * fame) over alias + 1e-9)
-               + 0.3 * other * fame / (sum(other * fame) over alias + 1e-9)
+               + 0.3 * other * fame * fame / (sum(other * fame * fame) over alias + 1e-13)
                + 0.2 * named * fame / (sum(named * fame) over alias + 1e-9)
                + 0.05 * guessed * fame / (sum(guessed * fame) over alias + 1e-9) + 1e-6 as mass
         from shares window alias as (partition by key)

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from twite.kb.layout import Flag
 from twite.kb_build.borrowed_names import borrowed_names
+from twite.kb_build.genitives import german_genitives
 from twite.kb_build.lists import Listed, Lists, read_lists
 
 # The rank that an entity of each fame, from 1 to 5, holds at the least.
@@ -87,6 +88,8 @@ def _names_of(entity: Listed, lists: Lists) -> Iterator[tuple[str, int, str | No
         yield from ((name, flag, None, entity.fame) for name in names)
     for language, fame in entity.local_fame.items():
         yield entity.title, Flag.TITLE, language, fame
+    for name in german_genitives(entity):
+        yield name, Flag.CORE_OTHER, "de", entity.local_fame.get("de", 0)
     for name, language, is_main in entity.local_names:
         flag = Flag.CORE_MAIN if is_main else Flag.CORE_OTHER
         yield name, flag, language, entity.local_fame.get(language, 0)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from twite.base.arrays import Array, Bools, Floats, Ints, expand, group_reduce
-from twite.kb.kinds import TYPE_NAMES, TYPE_NUMBERS
+from twite.kb.kinds import KIND_NUMBERS, TYPE_NAMES, TYPE_NUMBERS
 from twite.kb.respelling import Reached
 from twite.kb.store import NO_ALIAS
 from twite.linking.batch import Batch
@@ -50,6 +50,15 @@ class Candidates:
     @cached_property
     def post(self) -> Ints:
         return self.batch.tokens.post[self.spans.first]
+
+    @cached_property
+    def is_countrys_team(self) -> Bools:
+        """By row, whether it is a team that goes by the name of its country."""
+        usual, span = self.batch.kb.senses_of(self.spans.alias, 2)
+        is_country = np.zeros(len(self.spans), bool)
+        is_country[span[self.batch.kb.records(usual["entity"])["kind"] == KIND_NUMBERS["country"]]] = True
+        is_team: Bools = self.entities["kind"] == KIND_NUMBERS["sports team"]
+        return is_team & is_country[self.owner]
 
     @cached_property
     def strangers(self) -> list[tuple[int, str]]:

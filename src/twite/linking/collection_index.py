@@ -1,12 +1,12 @@
 """A collection, arranged for looking up spans and entities."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
-from twite.base.arrays import Floats, Ints, unit_rows
+from twite.base.arrays import Floats, Ints, looked_up, unit_rows
 from twite.kb.kinds import KIND_NAMES, TYPE_NUMBERS
 from twite.kb.store import KnowledgeBase
 from twite.linking.collection import WHOLE, Collection
@@ -26,18 +26,39 @@ class CollectionIndex:
 
     def __init__(self, collection: Collection, kb: KnowledgeBase) -> None:
         self.collection, self.year, self._kb = collection, collection.year, kb
-        self.links = {(key, entity): (likely, sure) for key, entity, likely, sure in collection.links}
-        self.linked: dict[str, int] = defaultdict(int)
-        self.sure: dict[int, int] = defaultdict(int)
-        for key, entity, likely, sure in collection.links:
-            self.linked[key] += likely
-            if sure:
-                self.sure[entity] += sure
-        self._known = np.array(sorted(self.sure, key=lambda entity: (-self.sure[entity], entity)), np.int64)
+        keys = sorted({*collection.uses, *collection.strangers, *(key for key, *_ in collection.links)})
+        self._key_numbers = {key: number for number, key in enumerate(keys, 1)}
+        rows = [(self._key_numbers[key], *rest) for key, *rest in sorted(collection.links)]
+        key_numbers, entities, likely, sure = np.array(rows, np.int64).reshape(-1, 4).T
+        self._pairs, self._of_pairs = key_numbers << 32 | entities, np.stack([likely, sure], axis=1) / WHOLE
+        self._of_keys = np.zeros((len(keys) + 1, 5))
+        self._of_keys[1:, :3] = np.reshape([collection.uses.get(key, (0, 0, 0)) for key in keys], (-1, 3))
+        self._of_keys[:, 3] = np.bincount(key_numbers, likely, len(keys) + 1)
+        self._of_keys[:, 2:4] /= WHOLE
+        self._of_keys[1:, 4] = [collection.strangers.get(key, 0) for key in keys]
+        self._vouched, place = np.unique(entities[sure > 0], return_inverse=True)
+        totals = np.bincount(place, sure[sure > 0], len(self._vouched))
+        order = np.argsort(-totals, kind="stable")
+        self._known, self._of_entities = self._vouched[order], totals / WHOLE
         # The square root keeps one ubiquitous name from standing for the whole collection.
-        weights = np.sqrt([self.sure[entity] for entity in self._known.tolist()])
+        weights = np.sqrt(totals[order])
         self._weights = weights / max(weights.sum(), 1)
-        self._nearness: dict[int, tuple[float, float]] = {}
+        self._nearness: dict[int, complex] = {}
+
+    def key_numbers(self, keys: list[str]) -> Ints:
+        """0 for a key that the collection lacks."""
+        return np.fromiter(map(self._key_numbers.get, keys, repeat(0)), np.int64, len(keys))
+
+    def of_keys(self, key_numbers: Ints) -> Floats:
+        """How often each is seen, capitalised, a name, linked, and part of a stranger's name."""
+        return self._of_keys[key_numbers]
+
+    def of_pairs(self, key_numbers: Ints, entities: Ints) -> Floats:
+        """How often each key links to its entity: in all, and surely."""
+        return looked_up(self._pairs, self._of_pairs, key_numbers << 32 | entities)
+
+    def sure_links(self, entities: Ints) -> Floats:
+        return looked_up(self._vouched, self._of_entities, entities)
 
     @cached_property
     def offers(self) -> dict[str, dict[int, int]]:
@@ -88,11 +109,7 @@ class CollectionIndex:
 
     def link_strength(self, entities: Ints) -> Floats:
         """How much of the collection each entity's page links to."""
-        neighbours, strengths = self._neighbours
-        if not len(neighbours):
-            return np.zeros(len(entities))
-        at = np.searchsorted(neighbours, entities).clip(max=len(neighbours) - 1)
-        return np.where(neighbours[at] == entities, strengths[at], 0)
+        return looked_up(*self._neighbours, entities)
 
     def nearness(self, entities: Ints) -> Floats:
         """How near each topic is to those of the collection's other entities: their mean, and the nearest."""
@@ -103,9 +120,11 @@ class CollectionIndex:
             cache = self._nearness = {}
         if new := list(set(numbers).difference(cache)):
             cache.update(zip(new, self._measured(np.array(new)), strict=True))
-        return np.array([cache[number] for number in numbers]).reshape(-1, 2)
+        pairs = np.fromiter(map(cache.__getitem__, numbers), np.complex128, len(numbers))
+        return pairs.view(np.float64).reshape(-1, 2)
 
-    def _measured(self, entities: Ints) -> list[tuple[float, float]]:
+    def _measured(self, entities: Ints) -> list[complex]:
+        """Each pair as one number, which is much quicker to gather than a tuple."""
         leading, topics = self._known[:_TOPIC_ENTITIES], self._kb.topics(entities).astype(np.float32)
         # Topics are small whole numbers, so their products are exact in any order.
         lengths = np.sqrt(np.outer((topics**2).sum(axis=1), (self._topics**2).sum(axis=1))) + 1
@@ -113,7 +132,7 @@ class CollectionIndex:
         weights = self._weights[:_TOPIC_ENTITIES].astype(np.float32) * (entities[:, None] != leading)
         total = weights.sum(axis=1) + 0.02
         nearest = np.log(((weights * np.exp(_SHARPNESS * cosines)).sum(axis=1) + 0.02) / total) / _SHARPNESS
-        return list(zip(((weights * cosines).sum(axis=1) / total).tolist(), nearest.tolist(), strict=True))
+        return list(map(complex, ((weights * cosines).sum(axis=1) / total).tolist(), nearest.tolist()))
 
     @cached_property
     def _topics(self) -> Floats:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from twite.base.arrays import Floats, group_reduce, unit_rows
+from twite.kb.kinds import IS_OF_SPORT
 from twite.linking.candidates import Candidates
-from twite.linking.collection import WHOLE
 from twite.linking.features.evidence import Columns, Features
 
 COLLECTION = Features[Candidates]()
@@ -14,16 +14,14 @@ COLLECTION = Features[Candidates]()
 def spelling(found: Candidates) -> Columns:
     """How the collection uses this spelling."""
     index, keys = found.batch.collection, found.spans.keys
-    uses, strangers = index.collection.uses, index.collection.strangers
-    rows = [(*uses.get(key, (0, 0, 0)), index.linked.get(key, 0), strangers.get(key, 0)) for key in keys]
-    seen, capitalised, named, linked, of_strangers = np.array(rows, np.float64).reshape(-1, 5).T
+    seen, capitalised, named, linked, of_strangers = index.of_keys(index.key_numbers(keys)).T
     return {
         "size": np.full(len(keys), np.log10(1 + index.collection.posts) / 3),
         "uses": np.log1p(seen),
         "capitalised": capitalised / (seen + 1),
-        "is_name": named / WHOLE / (seen + 1),
-        "is_no_name": (seen - named / WHOLE) / (seen + 1),
-        "is_linked": linked / WHOLE / (seen + 1),
+        "is_name": named / (seen + 1),
+        "is_no_name": (seen - named) / (seen + 1),
+        "is_linked": linked / (seen + 1),
         "names_a_stranger": np.log1p(of_strangers),
     }
 
@@ -44,18 +42,10 @@ def relevance(found: Candidates) -> Columns:
 @COLLECTION.add("collection")
 def entity(found: Candidates) -> Columns:
     """Whether the collection names this entity. Other spellings count apart: none may vouch for itself."""
-    index, keys = found.batch.collection, found.spans.keys
-    pairs = zip(found.owner.tolist(), found.senses["entity"].tolist(), strict=True)
-    rows = [
-        (
-            *index.links.get((keys[span], number), (0, 0)),
-            index.sure.get(number, 0),
-            index.linked.get(keys[span], 0),
-        )
-        for span, number in pairs
-    ]
-    likely, sure, in_all, of_key = np.array(rows, np.float64).reshape(-1, 4).T / WHOLE
-    otherwise = in_all - sure
+    index, entities = found.batch.collection, found.senses["entity"]
+    keys = index.key_numbers(found.spans.keys)[found.owner]
+    (likely, sure), of_key = index.of_pairs(keys, entities).T, index.of_keys(keys)[:, 3]
+    otherwise = index.sure_links(entities) - sure
     return {
         "by_this_spelling": np.log1p(likely),
         "share_of_spelling": likely / (of_key + 1),
@@ -78,6 +68,7 @@ def topic(found: Candidates) -> Columns:
         "nearest_similarity": 3 * nearest,
         "links": links,
         "kind_share": np.sqrt(kind),
+        "countrys_team": found.is_countrys_team * index.kind_shares[IS_OF_SPORT].sum(),
         "mean_against_best": 3 * _against_best(found, mean),
         "nearest_against_best": 3 * _against_best(found, nearest),
         "links_against_best": _against_best(found, links),

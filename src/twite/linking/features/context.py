@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twite.base.arrays import Floats, Ints, columns, expand, group_reduce, unit_rows
-from twite.kb.kinds import KIND_NAMES, KIND_NUMBERS
+from twite.kb.kinds import IS_OF_SPORT, KIND_NUMBERS
 from twite.linking.candidates import Candidates
 from twite.linking.features.evidence import Columns, Evidence, Features
 
@@ -14,8 +14,8 @@ _NEIGHBOURS = 4
 _PAIRS_AT_ONCE = 1024
 _TOPIC_TOKENS = 40  # on each side
 _LEAST_NEIGHBOUR_PROBABILITY = 0.15
+_SHOWN = 0.3
 _TEAM = KIND_NUMBERS["sports team"]
-_IS_OF_SPORT = np.array([kind in ("athlete", "sports event", "sports league") for kind in KIND_NAMES])
 
 
 class InContext(NamedTuple):
@@ -89,10 +89,12 @@ def names(context: InContext) -> Columns:
         np.maximum(spans.first[other_span] - spans.last[span], spans.first[span] - spans.last[other_span])
         <= 2
     )
-    is_within = parents[row] == entity[other]
+    is_within, contains = parents[row] == entity[other], parents[other] == entity[row]
     similarity = _pair_dots(topics, row, other) * ~is_same
     # A link to an obscure entity says more than one to the United States.
     rarity = np.log10(np.minimum(kb.ranks(entity[row]), kb.ranks(entity[other])).clip(10, 100_000)) / 5
+    # Two countries' names cannot vouch for each other that they mean teams.
+    shows_sport = np.take(IS_OF_SPORT, kinds[other]) & ~found.is_countrys_team[other]
     pairs = {
         "has_neighbour": np.ones(len(row)),
         "similarity": similarity,
@@ -103,19 +105,22 @@ def names(context: InContext) -> Columns:
         "same_entity": is_same,
         "within": is_within,
         "within_adjacent": is_within & is_adjacent,
-        "contains_adjacent": (parents[other] == entity[row]) & is_adjacent,
+        "contains": contains,
+        "contains_adjacent": contains & is_adjacent,
         "same_kind": (kinds[row] == kinds[other]) & (kinds[row] > 0) & ~is_same,
         "beside_team": (kinds[other] == _TEAM) & ~is_same,
-        "beside_sport": _IS_OF_SPORT[kinds[other]],
+        "beside_sport": shows_sport,
     }
     strongest = group_reduce(np.maximum, columns(*pairs.values()) * weight[:, None], bounds)
     mean = group_reduce(np.add, similarity * weight, bounds) / (group_reduce(np.add, weight, bounds) + 0.3)
+    of_pairs = dict(zip(pairs, strongest.T, strict=True))
     return {
         tuple(pairs): strongest,
+        "team_without_sport": found.is_countrys_team * (of_pairs["beside_sport"] < _SHOWN),
         "mean_similarity": mean,
         "lead_mean_similarity": _lead(found, mean, local),
-        "lead_similarity": _lead(found, strongest[:, 1], local),
-        "lead_rare_link": _lead(found, strongest[:, 4], local),
+        "lead_similarity": _lead(found, of_pairs["similarity"], local),
+        "lead_rare_link": _lead(found, of_pairs["rare_link"], local),
     }
 
 

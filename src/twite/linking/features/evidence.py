@@ -21,6 +21,9 @@ class Evidence:
     names: tuple[str, ...]
     values: Floats
 
+    def column(self, name: str) -> Floats:
+        return self.values[:, self.names.index(name)]
+
     def rows(self, chosen: Array) -> Self:
         return type(self)(self.names, self.values[chosen])
 

@@ -76,10 +76,13 @@ def look(found: Candidates) -> Columns:
 def source(found: Candidates) -> Columns:
     """How the span reached this sense, and whether the sense is written this way."""
     senses, spans, owner = found.senses, found.spans, found.owner
+    same_case = spans.written_alike(senses, owner)
+    cased_prior = senses["prior"] * (same_case + 0.02)
     return {
         ("exact", "account", "letters", "trimmed", "misspelt"): one_hot(found.reached[owner], Reached.COUNT),
         _SOURCE_NAMES: senses["flags"][:, None] & _SOURCE_FLAGS > 0,
-        "same_case": spans.written_alike(senses, owner),
+        "same_case": same_case,
+        "cased_prior": cased_prior / found.best_of_span(cased_prior)[owner],
         "same_spacing": spans.spaced_alike(senses, owner),
         "seen_lower": senses["flags"] & Flag.SEEN_LOWER > 0,
         "lower_share": senses["lower_case"] / 100,
@@ -131,6 +134,7 @@ def fit(found: Candidates) -> Columns:
         "kind": kind_fit,
         "odds_kind": log_odds(kind_fit),
         "kind_against_best": kind_fit - found.best_of_span(kind_fit)[owner],
+        "is_countrys_team": found.is_countrys_team,
         "typed_prior": weighted / found.best_of_span(weighted)[owner],
     }
 

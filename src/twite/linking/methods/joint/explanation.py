@@ -6,6 +6,7 @@ from twite.base.arrays import Bools, Floats, Ints
 from twite.linking.methods.choice import choice_probabilities
 from twite.linking.methods.joint.network import Network
 from twite.linking.methods.joint.ranker import Ranker, Ranking
+from twite.linking.national_teams import lacks_sport_in_post
 from twite.linking.short_forms import Short
 from twite.records import Explanation
 
@@ -54,6 +55,7 @@ def _wins_alone(network: Network, ranker: Ranker, ranking: Ranking, rows: Ints) 
         np.where(_is_collections(ranking), 0, ranking.evidence.values[rows].astype(np.float64))
     )
     scores[ranking.found.short[rows] & (Short.ADDED | Short.BY_POST) == Short.ADDED] = -np.inf
+    scores[lacks_sport_in_post(ranking.evidence.rows(rows))] = -np.inf
     alone = ranker.confidences(
         choice_probabilities(scores, np.zeros(len(rows), int), np.array([0, len(rows)]))
     )

@@ -10,6 +10,7 @@ from twite.linking.features.context import context_evidence
 from twite.linking.features.evidence import Evidence
 from twite.linking.methods.choice import choice_probabilities
 from twite.linking.methods.joint.network import Network
+from twite.linking.national_teams import lacks_sport
 
 # Below this, on local evidence, context does not rescue a sense.
 _LEAST_LOCAL_PROBABILITY = 0.001
@@ -51,6 +52,10 @@ def probabilities_of(network: Network, found: Candidates, evidence: Evidence) ->
 def add_context(found: Candidates, evidence: Evidence, local_network: Network) -> tuple[Candidates, Evidence]:
     """Drop the hopeless senses, apart from each span's best, and give the rest their context."""
     local = probabilities_of(local_network, found, evidence)
-    kept = (local >= _LEAST_LOCAL_PROBABILITY) | (local == found.best_of_span(local)[found.owner])
+    # Every span keeps a sense that is no country's team, since those may go below.
+    plain = local * ~found.is_countrys_team
+    kept = (local >= _LEAST_LOCAL_PROBABILITY) | (plain == found.best_of_span(plain)[found.owner])
     found = found.rows(kept)
-    return found, evidence.rows(kept).beside(context_evidence(found, local[kept]))
+    evidence = evidence.rows(kept).beside(context_evidence(found, local[kept]))
+    supported = ~lacks_sport(evidence)
+    return found.rows(supported), evidence.rows(supported)
