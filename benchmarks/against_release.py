@@ -61,7 +61,8 @@ def main() -> None:
         for repeat, (name, (source, posts)) in product(range(repeats), contenders.items()):
             runs[name].append(run_from(source, "link", posts, "-o", f"{folder}/{name}-{repeat}.parquet"))
             starts[name] += [run_from(source, "link", "--text", "Obama in Berlin").seconds for _ in range(3)]
-    middle = {name: sorted(each)[len(each) // 2] for name, each in runs.items()}
+    # Other work on the machine only ever adds time.
+    fastest = {name: min(each) for name, each in runs.items()}
     print_markdown(
         "The default run to Parquet",
         ("Release", "Seconds", "Rate against 0.1.0", "Processor seconds", "Cold start, s"),
@@ -69,11 +70,11 @@ def main() -> None:
             (
                 name,
                 run.seconds,
-                f"{middle['0.1.0'].seconds / run.seconds:.2f}",
+                f"{fastest['0.1.0'].seconds / run.seconds:.2f}",
                 run.cpu_seconds,
                 f"{statistics.median(starts[name]):.2f}",
             )
-            for name, run in middle.items()
+            for name, run in fastest.items()
         ],
     )
 

@@ -82,13 +82,21 @@ def test_the_chosen_spans_are_the_best_disjoint_set(triples):
     assert value_of([runs[index] for index in best_disjoint(runs)]) == best
 
 
+def test_scores_are_the_last_activations():
+    features = np.random.default_rng(0).normal(3, 2, size=(5, 4))
+    network = random_network(tuple("abcd"), features, [6, 3])
+    assert network.scores(features) == pytest.approx(network.activations(features)[-1][:, 0])
+
+
 def test_gradients_agree_with_finite_differences():
     features, sizes = np.random.default_rng(0).normal(size=(5, 4)), np.array([3, 2])
     lessons = LabelledRows(features, np.array([0, 1, 0, 0, 0], bool), sizes, np.ones(2))
     network = random_network(tuple("abcd"), features, [6])
 
     def loss():
-        shares = choice_probabilities(network.scores(features), np.arange(2).repeat(sizes), bounds_of(sizes))
+        shares = choice_probabilities(
+            network.activations(features)[-1][:, 0], np.arange(2).repeat(sizes), bounds_of(sizes)
+        )
         return -(np.log(shares[1]) + np.log(1 - shares[3:].sum())) / 2
 
     gradient, before = _gradients(network, lessons, bounds_of(sizes), np.arange(2))[0], loss()

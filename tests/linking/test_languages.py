@@ -75,9 +75,9 @@ def test_a_name_has_its_own_sense_in_each_language(linker):
             ["Donald Trump", "The New York Times"],
         ),
         ("We gaan morgen met de trein naar Amsterdam voor een dagje uit", ["Amsterdam"]),
-        ("اشتريت هاتفا جديدا من Samsung أمس", ["Samsung"]),
+        ("اشتريت هاتفا جديدا من Google أمس", ["Google"]),
     ],
 )
 def test_other_languages_get_only_safe_links(linker, text, expected):
-    assert [title.split(" Electronics")[0] for title in titles(linker, text)] == expected
+    assert titles(linker, text) == expected
     assert not linker.has_model_for(linker.link(text).lang)

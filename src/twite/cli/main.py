@@ -52,7 +52,7 @@ class _Commands(click.Group):
 def commands() -> None:
     """Link the names in tweets and other short posts to Wikipedia and Wikidata.
 
-    Try: twite link --text "Syracuse and Pitt in the #ACC"
+    Try: twite link --text "Liverpool beat Arsenal in the #FACup"
     """
 
 

@@ -40,7 +40,9 @@ class Pipeline:
         """Each with the number of its post. The `unsafe` posts are in a language without models."""
         decisions = method.decide(batch)
         if unsafe:
-            vetted = safe_links(batch, [each for each in decisions if each.name.post in unsafe])
+            found = safe_links(batch, [each for each in decisions if each.name.post in unsafe], unsafe)
+            least = config.min_confidence or 0
+            vetted = [each for each in found if not each.linked or round(each.ranked[0][1], 3) >= least]
             others = [each for each in decisions if each.name.post not in unsafe]
             decisions = sorted([*vetted, *others], key=lambda each: each.name[:2])
         decisions = with_display_names(batch, decisions, config)

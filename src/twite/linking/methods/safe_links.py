@@ -3,30 +3,52 @@
 The models take that language's ordinary words for names, so only a name's form can vouch for it.
 """
 
+import numpy as np
+
+from twite.kb.kinds import KIND_NUMBERS
 from twite.kb.layout import ATTESTED
 from twite.kb.respelling import Reached
 from twite.linking.batch import Batch
 from twite.linking.methods.decisions import Decision
-from twite.linking.taggers.names import written_form
+from twite.linking.taggers.names import names_at, without_overlap, written_form
 from twite.text.tokens import Case, Role
 
 _LEAST_PRIOR = 0.6
 _FAMOUS = 3
+_PLACES = [KIND_NUMBERS["city"], KIND_NUMBERS["country"]]
+# A place that only the KB vouches for needs this prior, and gets this part of it as its confidence.
+_SURE_PRIOR, _UNTAGGED = 0.8, 0.6
 _SHORTEST_WORD = 4
 # In a post with a larger share of capitalised words, a capital says nothing.
 _MOST_CAPITALISED = 0.7
 
 
-def safe_links(batch: Batch, decisions: list[Decision]) -> list[Decision]:
+def safe_links(batch: Batch, decisions: list[Decision], posts: set[int]) -> list[Decision]:
     """Handles and cashtags stay as mentions, linked or not. Other doubtful names are dropped."""
     kept = []
-    for decision in decisions:
+    for decision in [*decisions, *_untagged_places(batch, decisions, posts)]:
         first, last = batch.tokens.covering(*decision.name[:3])
         if decision.linked and _is_safe(batch, decision, first, last):
             kept.append(decision)
         elif batch.tokens.role[first] in (Role.HANDLE, Role.CASHTAG):
             kept.append(Decision(decision.name, decision.ranked))
     return kept
+
+
+def _untagged_places(batch: Batch, decisions: list[Decision], posts: set[int]) -> list[Decision]:
+    """The tagger cannot read these posts, and so passes over some of their cities and countries."""
+    matches = batch.matches
+    senses, at = batch.kb.senses_of(matches.alias, 1)
+    kept = np.isin(batch.kb.records(senses["entity"])["kind"], _PLACES) & (senses["prior"] >= _SURE_PRIOR)
+    kept &= (matches.case[at] == Case.TITLE) & np.isin(batch.tokens.post[matches.first[at]], list(posts))
+    names = names_at(batch.tokens, matches.first[at[kept]], matches.last[at[kept]])
+    places = {
+        name: Decision(name, [(entity, prior * _UNTAGGED)], True)
+        for name, (entity, prior) in zip(names, senses[kept][["entity", "prior"]].tolist(), strict=True)
+    }
+    tagged = [decision.name for decision in decisions]
+    free = without_overlap(batch.tokens, [*tagged, *sorted(places, key=lambda name: name.start - name.end)])
+    return [places[name] for name in sorted({*free} - {*tagged}, key=lambda name: name[:2])]
 
 
 def _is_safe(batch: Batch, decision: Decision, first: int, last: int) -> bool:

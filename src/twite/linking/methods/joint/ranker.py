@@ -8,6 +8,7 @@ from twite.linking.candidates import Candidates
 from twite.linking.features import local_evidence
 from twite.linking.features.context import context_evidence
 from twite.linking.features.evidence import Evidence
+from twite.linking.first_names import with_first_names_doubted
 from twite.linking.methods.choice import choice_probabilities
 from twite.linking.methods.joint.network import Network
 from twite.linking.national_teams import lacks_sport
@@ -37,7 +38,10 @@ class Ranker:
 
     def rank(self, found: Candidates) -> Ranking:
         found, evidence = add_context(found, local_evidence(found), self.local)
-        return Ranking(found, evidence, self.confidences(probabilities_of(self.full, found, evidence)))
+        probabilities = with_first_names_doubted(
+            found, evidence, probabilities_of(self.full, found, evidence)
+        )
+        return Ranking(found, evidence, self.confidences(probabilities))
 
     def confidences(self, probabilities: Floats) -> Floats:
         factor, power = self.discount
