@@ -6,6 +6,7 @@ The release is unpacked from this repository's history into work/.
 """
 
 import argparse
+import compileall
 import gzip
 import os
 import statistics
@@ -58,6 +59,9 @@ def main() -> None:
             "Now": (REPOSITORY / "src", CORPUS),
             "Now, marked as English": (REPOSITORY / "src", marked_as_english(Path(folder, "en.jsonl.gz"))),
         }
+        # As pip does, so that neither release is timed compiling itself.
+        for source, _ in contenders.values():
+            compileall.compile_dir(source, quiet=1)
         for repeat, (name, (source, posts)) in product(range(repeats), contenders.items()):
             runs[name].append(run_from(source, "link", posts, "-o", f"{folder}/{name}-{repeat}.parquet"))
             starts[name] += [run_from(source, "link", "--text", "Obama in Berlin").seconds for _ in range(3)]

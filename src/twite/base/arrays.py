@@ -35,7 +35,7 @@ def group_reduce(operation: np.ufunc, values: Array, bounds: Ints) -> Array:
 
 
 def columns(*parts: Array) -> Floats:
-    """Vectors and matrices of one height, side by side as float32."""
+    """Vectors and matrices of one height, side by side as float32. Each column is contiguous."""
     widths = [1 if part.ndim == 1 else part.shape[1] for part in parts]
     table, at = np.empty((sum(widths), len(parts[0])), np.float32), 0
     for part, width in zip(parts, widths, strict=True):
@@ -45,8 +45,8 @@ def columns(*parts: Array) -> Floats:
 
 
 def one_hot(numbers: Ints, count: int) -> Bools:
-    marks: Bools = numbers[:, None] == np.arange(count)
-    return marks
+    marks: Bools = np.arange(count)[:, None] == numbers
+    return marks.T
 
 
 def softmax(logits: Floats) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from twite.base.arrays import Array
 from twite.kb.layout import damaged, in_language, language_of, read_manifest
+from twite.kb.sieve import Sieve
 from twite.text.frequencies import WordFrequencies
 
 
@@ -26,6 +27,7 @@ class MappedFiles:
                     self.tries[path.stem] = _MappedTrie(path)
         except (OSError, ValueError, RuntimeError) as error:
             raise damaged(folder, str(error)) from error
+        self.sieves = {name: Sieve(keys) for name, keys in self.tries.items()}
 
     def frequencies(self, code: str) -> WordFrequencies | None:
         further = None if code == language_of(self.manifest.wiki) else code

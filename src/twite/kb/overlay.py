@@ -18,6 +18,7 @@ from twite.errors import TwiteError
 from twite.kb.kinds import KIND_NUMBERS, TYPE_NUMBERS, TYPE_OF_KIND
 from twite.kb.layout import LONGEST_KEY, NO_ENTITY, SENSE, Flag
 from twite.kb.own_entities import OwnRow, read_own_rows
+from twite.kb.sieve import Sieve
 from twite.kb.store import NO_ALIAS, Entity, KnowledgeBase, merged_prefixes
 from twite.kb.suggestions import loosely_titled, similar_titles
 from twite.reading.lines import at_line
@@ -136,6 +137,7 @@ class Overlay(KnowledgeBase):
     def _index(self, rules: dict[str, list[_Rule]]) -> None:
         """An alias for each key, numbered by the trie, and one more for each case-sensitive spelling."""
         self._own_keys = marisa_trie.Trie(rules)
+        self._own_sieve = Sieve(self._own_keys)
         first = len(self.aliases)
         variants: list[tuple[str, str | None]] = [
             (key, None) for key in sorted(rules, key=self._own_keys.key_id)
@@ -198,6 +200,10 @@ class Overlay(KnowledgeBase):
 
     def prefixes(self, letters: str) -> Iterable[tuple[str, int]]:
         return merged_prefixes(self._base.prefixes(letters), self._own_keys, len(self.aliases), letters)
+
+    @property
+    def sieves(self) -> list[Sieve]:
+        return [*self._base.sieves, self._own_sieve]
 
     def as_written(self, alias: int, text: str) -> int:
         if alias < len(self.aliases):

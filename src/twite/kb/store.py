@@ -20,6 +20,7 @@ from twite.kb.columns import TEXT_COLUMNS
 from twite.kb.kinds import KIND_NAMES, TYPE_NAMES
 from twite.kb.layout import Flag, damaged, in_language, language_of, title_hash
 from twite.kb.mapped import MappedFiles
+from twite.kb.sieve import Sieve
 from twite.records import EntityType
 from twite.text.folding import fold, handle_key, hangs_on_a_sign, ticker_key, word_count_bit
 from twite.text.frequencies import LEAST_FOREIGN_ZIPF, WordFrequencies
@@ -147,6 +148,11 @@ class KnowledgeBase:
         found: Iterable[tuple[str, int]] = self._keys.iter_prefixes_with_ids(letters)
         return found
 
+    @property
+    def sieves(self) -> list[Sieve]:
+        """Every key passes one of these."""
+        return [self.files.sieves["aliases"]]
+
     def completions(self, key: str, most: int) -> Ints:
         """Some of the aliases that start with this key."""
         return np.fromiter((alias for _, alias in islice(self._keys.iteritems(key), most)), np.int64)
@@ -244,6 +250,11 @@ class LanguageView(KnowledgeBase):
 
     def prefixes(self, letters: str) -> Iterable[tuple[str, int]]:
         return merged_prefixes(super().prefixes(letters), self._foreign_keys, self._first_foreign, letters)
+
+    @property
+    def sieves(self) -> list[Sieve]:
+        foreign = self.files.sieves.get(in_language("aliases", self.language))
+        return super().sieves + ([foreign] if foreign else [])
 
 
 def merged_prefixes(

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from twite.base.arrays import Floats, Ints
+from twite.base.arrays import Floats, Ints, unit_rows
 from twite.errors import TwiteError
 from twite.kb.respelling import Respeller
 from twite.kb.store import KnowledgeBase
@@ -14,7 +14,7 @@ from twite.linking.collection_index import CollectionIndex
 from twite.linking.matches import find_matches
 from twite.linking.profiles import Matches
 from twite.records import Post
-from twite.text.pieces import TOPIC_WIDTH
+from twite.text.pieces import RunningTopics
 from twite.text.tokenizer import Tokenizer
 from twite.text.tokens import Role
 
@@ -45,20 +45,21 @@ class Batch:
         return find_matches(self.kb, self.tokens)
 
     @cached_property
-    def _topic_totals(self) -> Ints:
-        # Whole numbers, so that a running total carries no rounding from one post to the next.
-        totals = np.zeros((len(self.tokens) + 1, TOPIC_WIDTH), np.int32)
+    def _topic_totals(self) -> RunningTopics:
         # A word's topic is that of its first two pieces; punctuation and addresses have none.
         pieces = self.tokens.ids[:, :2] * (self.tokens.role <= Role.TAG_REST)[:, None]
-        vectors = self._tokenize.topic_vectors
-        np.add(vectors.take(pieces[:, 0], 0), vectors.take(pieces[:, 1], 0), out=totals[1:], dtype=np.int32)
-        np.cumsum(totals, axis=0, out=totals)
-        return totals
+        return RunningTopics(self._tokenize.topic_vectors, pieces)
 
     def topic_between(self, start: Ints, end: Ints) -> Floats:
         """The sum of the topics of each run of tokens, with `end` excluded."""
-        topics: Floats = (self._topic_totals[end] - self._topic_totals[start]).astype(np.float64)
+        totals = self._topic_totals
+        topics: Floats = (totals.before(end) - totals.before(start)).astype(np.float64)
         return topics
+
+    @cached_property
+    def topics(self) -> Floats:
+        """By post, the direction of its topic."""
+        return unit_rows(self.topic_between(self.tokens.bounds[:-1], self.tokens.bounds[1:]))
 
     def halves(self) -> list[tuple[int, "Batch"]]:
         """Each with the number of its first post."""

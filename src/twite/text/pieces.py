@@ -55,6 +55,29 @@ def sums_of_groups(vectors: Array, rows: Ints, bounds: Ints) -> Floats:
     return sums
 
 
+class RunningTopics:
+    """The totals of the topics of words, each of which is a pair of pieces.
+
+    They are whole numbers, so that they carry no rounding from one post to the next. They run within
+    blocks, all blocks in step, which is several times faster than `cumsum` down the rows.
+    """
+
+    _BLOCK = 32  # so many pairs of bytes cannot overflow 16 bits
+
+    def __init__(self, vectors: Ints, pairs: Ints) -> None:
+        padded = np.pad(pairs, ((1, -(len(pairs) + 1) % self._BLOCK), (0, 0)), constant_values=PADDING)
+        left, right = padded.reshape(-1, self._BLOCK, 2).T
+        self._within = np.add(vectors.take(left, 0), vectors.take(right, 0), dtype=np.int16)
+        for nth in range(1, self._BLOCK):
+            self._within[nth] += self._within[nth - 1]
+        self._before_block = self._within[-1].cumsum(axis=0, dtype=np.int32) - self._within[-1]
+
+    def before(self, words: Ints) -> Ints:
+        block, nth = np.divmod(words, self._BLOCK)
+        totals: Ints = self._before_block.take(block, 0) + self._within[nth, block]
+        return totals
+
+
 def quantised(vectors: Floats) -> Array:
     """Only a topic's direction matters, so each is scaled to fill the range of a byte."""
     largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-6)

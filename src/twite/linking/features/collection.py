@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from twite.base.arrays import Floats, group_reduce, unit_rows
+from twite.base.arrays import Floats, group_reduce
 from twite.kb.kinds import IS_OF_SPORT
 from twite.linking.candidates import Candidates
 from twite.linking.features.evidence import Columns, Features
@@ -29,9 +29,9 @@ def spelling(found: Candidates) -> Columns:
 @COLLECTION.add("collection", by_span=True)
 def relevance(found: Candidates) -> Columns:
     """Whether the collection has a topic, and whether the post is on it. If not, it should count little."""
-    direction, bounds = found.batch.collection.direction, found.batch.tokens.bounds
+    direction = found.batch.collection.direction
     focus = np.sqrt((direction**2).sum())
-    fit = (unit_rows(found.batch.topic_between(bounds[:-1], bounds[1:])) * direction).sum(axis=1)[found.post]
+    fit = (found.batch.topics * direction).sum(axis=1)[found.post]
     return {
         "focus": np.full(len(fit), 3 * focus),
         "post_fit": 5 * fit,

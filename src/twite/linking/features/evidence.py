@@ -24,8 +24,8 @@ class Evidence:
     def column(self, name: str) -> Floats:
         return self.values[:, self.names.index(name)]
 
-    def rows(self, chosen: Array) -> Self:
-        return type(self)(self.names, self.values[chosen])
+    def rows(self, numbers: Ints) -> Self:
+        return type(self)(self.names, self.values.T.take(numbers, axis=1).T)
 
     def beside(self, other: "Evidence") -> Self:
         return type(self)(self.names + other.names, columns(self.values, other.values))
@@ -63,7 +63,7 @@ class Features(Generic[Subject]):
         for name, compute, by_span in self._features:
             found = compute(subject)
             names += _full_names(name, tuple(found))
-            blocks += [np.take(columns(*found.values()), span_of_row, axis=0)] if by_span else found.values()
+            blocks += [columns(*found.values()).T.take(span_of_row, axis=1).T] if by_span else found.values()
         evidence = Evidence(names, columns(*blocks))
         assert evidence.values.shape[1] == len(names), "a feature has more or fewer names than columns"
         return evidence

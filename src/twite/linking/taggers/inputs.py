@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from twite.base.arrays import Array, Floats, columns, one_hot, unit_rows
+from twite.base.arrays import Array, Floats, columns, one_hot
 from twite.linking.batch import Batch
 from twite.linking.profiles import PROFILE_NAMES, Matches
 from twite.text.tokens import Case, Role, Tokens
@@ -28,7 +28,7 @@ def tagger_inputs(batch: Batch) -> dict[str, Array]:
     return {
         "ids": tokens.ids,
         "features": np.concatenate([looks, _alias_features(batch.matches)], axis=1),
-        "topics": unit_rows(batch.topic_between(tokens.bounds[:-1], tokens.bounds[1:])).astype(np.float32),
+        "topics": batch.topics.astype(np.float32),
         "post": tokens.post,
         **{f"window{step}": _window(tokens, step) for step in DILATIONS},
     }

@@ -38,11 +38,13 @@ class Network:
 
     def scores(self, features: Floats) -> Floats:
         """Each sense's log-odds against leaving its span unlinked."""
-        values: Floats = features.astype(np.float64, copy=False)
+        # With the rows innermost, as `Evidence` holds them, the products are nearly twice as fast.
+        values: Floats = features.T.astype(np.float64, copy=False)
         for number, (weights, bias) in enumerate(self._unscaled_layers):
-            values = (np.maximum(values, 0, out=values) if number else values) @ weights
-            values += bias
-        return values[:, 0]
+            values = weights.T @ (np.maximum(values, 0, out=values) if number else values)
+            values += bias[:, None]
+        scores: Floats = values[0]
+        return scores
 
     @cached_property
     def _unscaled_layers(self) -> list[tuple[Floats, Floats]]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from twite.base.arrays import Floats
 from twite.linking.candidates import Candidates
 from twite.linking.features import local_evidence
@@ -60,6 +62,6 @@ def add_context(found: Candidates, evidence: Evidence, local_network: Network) -
     plain = local * ~found.is_countrys_team
     kept = (local >= _LEAST_LOCAL_PROBABILITY) | (plain == found.best_of_span(plain)[found.owner])
     found = found.rows(kept)
-    evidence = evidence.rows(kept).beside(context_evidence(found, local[kept]))
+    evidence = evidence.rows(np.flatnonzero(kept)).beside(context_evidence(found, local[kept]))
     supported = ~lacks_sport(evidence)
-    return found.rows(supported), evidence.rows(supported)
+    return found.rows(supported), evidence.rows(np.flatnonzero(supported))
