@@ -19,9 +19,9 @@ def main() -> None:
         path = Path(folder) / "posts.jsonl"
         for method, posts in (("tweeki", lines), ("collective", lines), ("collective", lines[::10])):
             path.write_bytes(b"".join(posts))
-            run = run_twite("link", path, "--kb", SAMPLE_KB, "--method", method, "--workers", 2)
+            run = run_twite("link", path, "--kb", SAMPLE_KB, "--method", method, "--workers", 1)
             rows.append((f"`{method}`", f"{len(posts):,}", run.seconds, f"{run.peak_megabytes:.0f}"))
-    print_markdown("StockNet", ("Method", "Posts", "Seconds", "Peak memory of a process, MB"), rows)
+    print_markdown("StockNet", ("Method", "Posts", "Seconds", "Peak memory, MB"), rows)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.run import clusters
+from twite.reading.options import ReadOptions
 from twite.reading.reader import PostReader
 from twite.run import cutting, feeding, ray_engine
 from twite.run.engine import Engine
@@ -81,6 +82,20 @@ def test_parts_give_the_posts_rejects_and_settings_of_the_whole(link, monkeypatc
     assert outcome(link, "cut.parquet") == whole
     assert outcome(link, "parts", "--engine", "ray") == whole
     assert len(list(Path("parts").iterdir())) > is_cut
+
+
+@pytest.mark.parametrize("ending", ["jsonl", "parquet"])
+def test_a_large_file_is_cut_into_larger_parts_with_the_same_result(link, monkeypatch, ending):
+    Path(name := f"in.{ending}").write_bytes(CONTENT.encode() if ending == "jsonl" else parquet(1000))
+    monkeypatch.setattr(feeding, "_SMALLEST_CUT", 0)
+    monkeypatch.setattr(cutting, "_BYTES_A_POST", 1)
+    sizes, results = [], []
+    for fewest_jobs in (10**6, 3):
+        monkeypatch.setattr(cutting, "_FEWEST_JOBS", fewest_jobs)
+        sizes.append(len(list(cutting.parts_of(PostReader([name], ReadOptions()), on_cluster=False))))
+        results.append(link(name, *QUICK, status=3).stdout)
+    assert sizes[0] > 3 * sizes[1]
+    assert results[0] == results[1]
 
 
 def test_a_clusters_workers_read_many_small_files_of_any_format_themselves(link, monkeypatch):

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 # Enough that a worker seldom waits for its next job.
 POSTS_A_JOB = 900
 _FIRST_BLOCK, _LARGEST_BLOCK, _LONGEST_SEARCH = 16_000, 4_000_000, 8_000_000
+# Each job costs the first process time, so a file with enough for all cores has larger ones, in bytes.
+_FEWEST_JOBS, _LARGEST_JOB = 64, 1_000_000
 # On a cluster: about this many parts, within these sizes in bytes.
 _PARTS, _SMALLEST_PART, _LARGEST_PART = 256, 250_000, 32_000_000
 # A cluster is not kept waiting for one worker that has more than this share of the input.
@@ -117,14 +119,14 @@ def parts_of(reader: PostReader, *, on_cluster: bool) -> Iterator[Part]:
 def _cut(source: Source, plan: Plan, size: int, largest: float) -> Iterator[tuple[Content, float]]:
     """Each content, and the share of the file that is done with it. A `size` of 0 is for one machine."""
     total = source.size
-    posts = POSTS_A_JOB * max(min(size, _LARGEST_BLOCK) // (_BYTES_A_POST * POSTS_A_JOB), 1)
+    posts = _posts_a_job(total, size)
     is_packed = bool(source.member) or source.path.lower().endswith(COMPRESSED_ENDINGS)
     if total <= largest and (total <= size or is_packed or not plan.can_be_cut):
         yield None, 1
         return
     with source.open() as file:
         if plan.format == "parquet":
-            yield from _cut_rows(file, total, size, largest, posts)
+            yield from _cut_rows(file, total, size, largest)
         elif (stream := source.unpacked(file)) is file and not is_packed:
             size = size or _bytes_for(posts, stream.read(_FIRST_BLOCK))
             for start in range(0, total, size):
@@ -133,9 +135,12 @@ def _cut(source: Source, plan: Plan, size: int, largest: float) -> Iterator[tupl
             yield from ((block, file.tell() / total) for block in _line_blocks(stream, posts))
 
 
-def _cut_rows(
-    file: IO[bytes], total: int, size: int, largest: float, posts: int
-) -> Iterator[tuple[RowRange, float]]:
+def _posts_a_job(total: int, size: int) -> int:
+    block = min(size, _LARGEST_BLOCK) or min(total // _FEWEST_JOBS, _LARGEST_JOB)
+    return POSTS_A_JOB * max(block // (_BYTES_A_POST * POSTS_A_JOB), 1)
+
+
+def _cut_rows(file: IO[bytes], total: int, size: int, largest: float) -> Iterator[tuple[RowRange, float]]:
     import pyarrow.parquet as pq
 
     try:
@@ -143,6 +148,7 @@ def _cut_rows(
     except (OSError, ValueError) as error:
         raise CannotCutError from error
     bytes_a_row = total / max(about.num_rows, 1)
+    posts = _posts_a_job(about.num_rows * _BYTES_A_POST, size)
     first = taken = done = 0
     for end in range(1, about.num_row_groups + 1):
         taken += about.row_group(end - 1).num_rows
