@@ -64,6 +64,9 @@ def main() -> None:
     # The matrices are small, so threads would only take cores from the worker processes.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # On Linux, workers then keep a batch's memory for the next, and are spared the page faults.
+    for variable in ("MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"):
+        os.environ.setdefault(variable, str(32 << 20))
     # A worker must not take a random.py in the user's folder for Python's own.
     os.environ["PYTHONSAFEPATH"] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):

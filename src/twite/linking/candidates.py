@@ -64,7 +64,7 @@ class Candidates:
     def strangers(self) -> list[tuple[int, str]]:
         """The post and key of the first and last word of each person's name that is no alias."""
         tokens, (first, last, _) = self.batch.tokens, self.tagging.proposals(0.5)
-        is_unknown = ~np.isin(first * len(tokens) + last, self.spans.first * len(tokens) + self.spans.last)
+        is_unknown = ~_is_among(first, last, self.spans)
         is_stranger = (
             is_unknown & (last > first) & (self.tagging.types(first, last)[:, TYPES.index("PER")] > 0.5)
         )
@@ -125,7 +125,7 @@ def _other_spans(batch: Batch, tagging: Tagging, by_post: PostOffers) -> Ints:
     """The first token, last token, alias and `Reached` of the spans that are no alias as they stand."""
     tokens, matches = batch.tokens, batch.matches
     first, last, probability = tagging.proposals(_LEAST_TO_OFFER)
-    is_new = ~np.isin(first * len(tokens) + last, matches.first * len(tokens) + matches.last)
+    is_new = ~_is_among(first, last, matches)
     accounts = np.flatnonzero((tokens.role == Role.HANDLE) | (tokens.role == Role.CASHTAG))
     first, last = (np.concatenate([ends[is_new], accounts]) for ends in (first, last))
     is_likely = np.append(probability[is_new] >= _LEAST_TO_RESPELL, np.ones(len(accounts), bool))
@@ -146,6 +146,13 @@ def _other_spans(batch: Batch, tagging: Tagging, by_post: PostOffers) -> Ints:
         if alias != NO_ALIAS or (is_offered and batch.kb.alias_number(key) < len(batch.kb.aliases)):
             rows += *run, alias, Reached.EXACT if alias == NO_ALIAS else reached
     return np.array(rows, np.int64).reshape(-1, 4)
+
+
+def _is_among(first: Ints, last: Ints, spans: Matches) -> Bools:
+    """Several times faster than `np.isin`, which makes both sides unique first."""
+    size = len(spans.tokens)
+    known, wanted = np.sort(spans.first * size + spans.last), first * size + last
+    return np.searchsorted(known, wanted) < np.searchsorted(known, wanted, "right")
 
 
 def fixed_candidates(batch: Batch, tagging: Tagging, names: list[Name]) -> Candidates:
