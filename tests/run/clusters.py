@@ -43,8 +43,9 @@ def commands_of(process):
     return found
 
 
-def busy_workers(process):
-    return [each for each, command in commands_of(process).items() if command.startswith("ray::_outcome")]
+def held_workers(process):
+    """Those that `holding/sitecustomize.py` has stopped."""
+    return [each for each in family(process) if Path(f"held-{each.pid}").exists()]
 
 
 def kill(process):

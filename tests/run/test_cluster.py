@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.run.clusters import busy_workers, commands_of, kill, lines_of_posts, once, outcome, running
+from tests.run.clusters import commands_of, held_workers, kill, lines_of_posts, once, outcome, running
 
 pytest.importorskip("ray", reason="needs the ray extra")
 HEAD, OTHER, PORT = "10.77.0.1", "10.77.0.2", 6379
@@ -52,6 +52,10 @@ def test_every_post_is_there_once_after_a_worker_a_node_and_the_driver_are_kille
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
         "RAY_health_check_period_ms": "500",
+        # Ray would lower its workers' priority, and other tests would starve them.
+        "RAY_worker_niceness": "0",
+        # Linking is so quick that the run could otherwise end before the kills.
+        "PYTHONPATH": str(Path(__file__).with_name("holding")),
     }
     node = [sys.executable, Path(__file__).with_name("ray_node.py")]
     small = ["--num-cpus=1", "--object-store-memory=100000000"]
@@ -76,17 +80,21 @@ def test_every_post_is_there_once_after_a_worker_a_node_and_the_driver_are_kille
         once(lambda: has_workers(head), head)
         other = start(*namespaces[1], *node, OTHER, *small, f"--address={HEAD}:{PORT}")
         once(lambda: has_workers(other), head, other)
+        early, late = Path("hold-3"), Path("hold-40")
+        early.touch()
+        late.touch()
         run = start(*driver)
 
-        killed = once(lambda: parts() and busy_workers(other), run)[0]
+        killed = once(lambda: held_workers(other), run)[0]
         killed.kill()
-        once(lambda: set(busy_workers(other)) - {killed}, run)
+        once(lambda: set(held_workers(other)) - {killed}, run)
         assert not any("dashboard/dashboard.py" in command for command in commands_of(head).values())
         kill(other)
-        before = parts()
-        once(lambda: parts() > before + 10 and Path("parts.unfinished/state.json").exists(), run)
+        early.unlink()
+        once(lambda: parts() >= 30 and Path("parts.unfinished/state.json").exists(), run)
         kill(run)
         assert not Path("parts").exists()
+        late.unlink()
         resumed = subprocess.run(driver, env=environment, capture_output=True, text=True, timeout=300)
         assert (resumed.returncode, "Going on after" in resumed.stderr) == (3, True), resumed.stderr
 
