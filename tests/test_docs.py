@@ -20,6 +20,8 @@ INSTALL = re.compile(r"pip install \S+ && ")
 # These install, download, need large data or run until stopped. Ray and the servers have tests of their own.
 NOT_RUN = re.compile(r"pip install|python -m|twite (kb build|serve|label)|--engine ray|bilstm|^cd ")
 WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text()) and page.stem != "models"]
+# Not the whole folder, since a reader who follows the docs leaves results in it.
+EXAMPLES = ["posts.csv", "gold.jsonl", "football/posts.csv", "football/labels.jsonl"]
 
 
 def on_a_terminal(command, **options):
@@ -79,7 +81,10 @@ def test_shown_output_must_match():
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_examples(page, tmp_path, request):
-    folder = shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    folder = tmp_path / "examples"
+    for name in EXAMPLES:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / "examples" / name, folder / name)
     text = page.read_text()
     if page.stem == "service":
         text = text.replace("http://127.0.0.1:8000/", str(request.getfixturevalue("client").base_url))
